@@ -1,0 +1,53 @@
+"""Chinese word segmentation and POS tagging as Hugging Face models.
+
+Importing this package is cheap: each name below is imported on first use, and the Auto classes are
+registered when transformers is imported, whether before or after.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import wrapt
+
+if TYPE_CHECKING:
+    from .corpora import load_corpus as load_corpus
+    from .evaluation import load_metric as load_metric
+    from .locating import checkpoint_path as checkpoint_path
+    from .models.configuration import DCNConfig as DCNConfig
+    from .models.configuration import JointTaggerConfig as JointTaggerConfig
+    from .models.modeling_dcn import DCNForTokenClassification as DCNForTokenClassification
+    from .models.modeling_joint import JointTaggerForTokenClassification as JointTaggerForTokenClassification
+    from .models.tokenization import CharBigramTokenizer as CharBigramTokenizer
+    from .segmenter import Segmenter as Segmenter
+    from .tokens import Token as Token
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "Segmenter": "segmenter",
+    "Token": "tokens",
+    "checkpoint_path": "locating",
+    "load_corpus": "corpora",
+    "load_metric": "evaluation",
+    "CharBigramTokenizer": "models.tokenization",
+    "DCNConfig": "models.configuration",
+    "DCNForTokenClassification": "models.modeling_dcn",
+    "JointTaggerConfig": "models.configuration",
+    "JointTaggerForTokenClassification": "models.modeling_joint",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hf_cws' has no attribute {name!r}")
+    if _MODULES[name].startswith("models."):
+        import_module("transformers")  # First, or its hook would re-enter a half-imported module.
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]
+
+
+wrapt.register_post_import_hook(lambda _: import_module(".registration", __name__), "transformers")

@@ -1,0 +1,94 @@
+"""DCN and MT-DCN, from Xie and Hu's "A Deep Convolutional Neural Model for Character-Based CWS"."""
+
+import torch
+from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from .configuration import DCNConfig
+from .layers import Packing, drop_rows, make_blocks
+from .modeling import BEGIN, END, IMPOSSIBLE, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
+from .rules import CUT, FREE, JOIN, VERDICT
+
+_EXIT_LOSS_WEIGHT = 0.5
+
+
+class TagScorer(nn.Module):
+    """The paper's two layers on the last block and, for an early exit, a one-layer verdict on the first."""
+
+    def __init__(self, size: int, has_exit: bool) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(size, size)
+        self.output = nn.Linear(size, 4)
+        self.exit = nn.Linear(size, 1) if has_exit else None
+
+    def forward(self, last: torch.Tensor, first: torch.Tensor) -> torch.Tensor:
+        """The scores of B, M, E and S, then the early log-odds that a word starts."""
+        scores = self.output(self.hidden(last).relu())
+        return torch.cat(
+            [scores, scores[:, :1] * 0 if self.exit is None else self.exit(first)], dim=1
+        ).float()
+
+
+class DCNForTokenClassification(SegmentationModel):
+    """With more than one of `config.standards` this is MT-DCN: one body, and a scorer for each."""
+
+    config_class = DCNConfig
+
+    def __init__(self, config: DCNConfig) -> None:
+        super().__init__(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.blocks = make_blocks(self.embedding.size, config)
+        self.heads = nn.ModuleList(
+            TagScorer(config.hidden_size, config.exit_margin > 0) for _ in config.standards
+        )
+        self.post_init()
+
+    def score(
+        self, inputs: dict[str, torch.Tensor], packing: Packing, labels: torch.Tensor | None
+    ) -> tuple[torch.Tensor, torch.Tensor | None]:
+        values = drop_rows(self.embedding(inputs, packing), self.config.position_dropout, self.training)
+        for index, block in enumerate(self.blocks):
+            values = block(self.dropout(values) if index in (0, len(self.blocks) - 1) else values, packing)
+            if index == 0:
+                first = values
+        scores, odds = self._run_heads(values, first, inputs["heads"]).split([4, 1], dim=1)
+        loss = None if labels is None else self._loss(scores, odds[:, 0], labels)
+        if self.config.exit_margin:
+            early_scores = torch.cat([odds, -odds, -odds, odds], dim=1) / 2
+            scores = torch.where(odds.abs() > self.config.exit_margin, early_scores, scores)
+        return scores, loss
+
+    def _run_heads(self, last: torch.Tensor, first: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:
+        present = heads.unique().tolist()
+        if len(present) == 1:
+            return self.heads[present[0]](last, first)
+        scores = last.new_zeros((len(last), 5), dtype=torch.float32)
+        for head in present:
+            rows = (heads == head).nonzero()[:, 0]
+            scores = scores.index_copy(
+                0, rows, self.heads[head](last.index_select(0, rows), first.index_select(0, rows))
+            )
+        return scores
+
+    def _loss(self, scores: torch.Tensor, odds: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        is_labelled = labels > OUTSIDE
+        targets = torch.full_like(labels, -100).masked_scatter(
+            is_labelled, positions_and_tags(labels[is_labelled])[0]
+        )
+        loss = cross_entropy(scores, targets, reduction="sum")
+        if self.config.exit_margin:
+            starts = (labels % 2).float()
+            early = binary_cross_entropy_with_logits(odds, starts, is_labelled.float(), reduction="sum")
+            loss = loss + _EXIT_LOSS_WEIGHT * early
+        return loss / is_labelled.sum().clamp(min=1)
+
+    def decode(
+        self, scores: torch.Tensor, constraints: torch.Tensor, rows: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The paper's rule: B and S start a word, and M and E continue one, whatever came before."""
+        verdicts = constraints & VERDICT
+        groups = scores[:, [BEGIN, SINGLE, MIDDLE, END]].view(-1, 2, 2)
+        best = groups.amax(dim=2)
+        continues = torch.where(verdicts == FREE, best[:, 1] > best[:, 0], verdicts == JOIN)
+        forbidden = torch.stack([verdicts == JOIN, verdicts == CUT], dim=1)
+        return groups.logsumexp(dim=2).masked_fill(forbidden, IMPOSSIBLE).log_softmax(dim=1), continues.long()
