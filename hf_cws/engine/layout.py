@@ -1,0 +1,84 @@
+"""How a model lies in memory.
+
+Activations are int16, one row for each character, rows end to end. A convolution of `taps` characters
+is then a dot product with `taps * width` consecutive numbers, and every layer is the same matrix
+product. Its weights lie as [group of LANES outputs][pair of inputs][output][2], so that one
+multiply-add instruction applies a pair of inputs to a whole group.
+
+The first layer is linear in the embeddings, so most of it is worked out at load time: each character and
+each class of lexicon word has a *span*, the rows that it adds to its own positions and their neighbours.
+
+Kernels get these records by address, and a field that names an array holds that array's address.
+"""
+
+import numpy as np
+
+WIDTH_STEP = 32  # Widths are padded to a multiple of this.
+BIGRAM_STEP = 8  # And bigram vectors to a multiple of this.
+WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
+MAX_ACTIVATION = 8191
+INT16_LIMIT = 32767
+
+# A value in the n-gram table, whose keys are the packed symbols of bigrams and lexicon words.
+CLASS_MASK = 0xFF  # The word's class, if the key is a word.
+ROW_SHIFT, ROW_MASK = 8, 0xFFFFFF  # The bigram's embedding row.
+THIRD_SHIFT, THIRD_MASK = 32, 31  # Bit `symbol & 31` is set if a longer word goes on with that symbol.
+
+
+def _record(*names: str) -> np.dtype:
+    return np.dtype([(name, np.int64) for name in names])
+
+
+LAYER = _record(
+    "weights",
+    "scales",  # float32 for each output: output = clamp(sum * scale + bias, lowest, highest).
+    "biases",
+    "lowest",
+    "highest",
+    "taps",
+    "left",  # How many of the taps lie before the character.
+    "input_width",
+    "output_width",
+)
+
+MODEL = _record(
+    "mark_gaps",  # Compiled stages, called by address so that each is compiled once and only if needed.
+    "decode",
+    "kinds",
+    "symbols",
+    "ngrams",
+    "ngram_bits",
+    "bigram_vectors",
+    "unigram_rows",
+    "unigram_spans",
+    "lexicon_spans",  # For words of 2, 3 and 4 characters, each indexed by class, every span padded to the longest.
+    "layers",  # The first takes bigram vectors, and the last gives scores.
+    "layer_count",
+    "block_count",
+    "reach",  # Of one convolution, to each side.
+    "halo",  # How far away a character can change a score.
+    "max_width",
+    "exit_weights",  # DCN only: the early verdict is `dot + exit_bias`, and final beyond `exit_margin`.
+    "exit_bias",
+    "exit_margin",
+    "attention",  # From here on, the tagger only. float32: the step of queries and keys, energies, offset biases.
+    "attention_size",
+    "attention_window",
+    "tag_count",
+    "across",  # int32 transition scores, as in models/crf.py.
+    "within",
+    "advantages",  # [best][other]: the most that any transition from `other` gains over the same from `best`.
+)
+
+# What a Segmenter adds to a model. The stages are 0 until they are needed.
+EXTRAS = _record(
+    "apply_user_words",
+    "trie",
+    "trie_bits",
+    "add_subwords",
+    "search_model",
+    "word_cache",
+    "token_type",  # Python objects, by id.
+    "tag_names",
+    "has_tags",
+)

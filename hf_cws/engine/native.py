@@ -1,0 +1,90 @@
+"""Pointers, records and C calls for compiled code."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import box, intrinsic, models, register_model
+
+from .layout import EXTRAS, LAYER, MODEL
+
+Pointer = Any
+Record = Any
+
+
+def _cast_to(target: Any) -> Any:
+    @intrinsic
+    def cast(typing_context: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.inttoptr(args[0], context.get_value_type(target))
+
+        return target(types.int64), generate
+
+    return cast
+
+
+uint8s, uint16s, uint32s, int16s, int32s, int64s, float32s = (
+    _cast_to(types.CPointer(getattr(types, name)))
+    for name in ("uint8", "uint16", "uint32", "int16", "int32", "int64", "float32")
+)
+layer_at, model_at, extras_at = (_cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, EXTRAS))
+
+
+class _NewReference(types.Opaque):
+    """A Python object that compiled code has made, and hands to its caller."""
+
+
+register_model(_NewReference)(models.OpaqueModel)
+box(_NewReference)(lambda kind, value, context: value)
+object_at = _cast_to(_NewReference("new_reference"))
+
+
+@intrinsic
+def advance(typing_context: Any, pointer: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.gep(args[0], [args[1]])
+
+    return pointer(pointer, types.int64), generate
+
+
+@intrinsic
+def call(typing_context: Any, address: Any, arguments: Any) -> Any:
+    """Call a stage by its address, with a tuple of integers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        integer = ir.IntType(64)
+        function = builder.inttoptr(
+            args[0], ir.FunctionType(integer, [integer] * len(arguments)).as_pointer()
+        )
+        return builder.call(function, cgutils.unpack_tuple(builder, args[1]))
+
+    return types.int64(types.int64, types.UniTuple(types.int64, len(arguments))), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, pointer: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # Read, keep close, data.
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(flag.type for flag in flags)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(args[0], cgutils.voidptr_t), *flags])
+
+    return types.void(pointer), generate
+
+
+def c_function(name: str, argument_count: int, result: Any = types.int64) -> Any:
+    """A function of Python's C API, with every pointer as an integer."""
+    return types.ExternalFunction(name, result(*[types.int64] * argument_count))
+
+
+# These need no GIL.
+allocate = c_function("PyMem_RawMalloc", 1)
+reallocate = c_function("PyMem_RawRealloc", 2)
+release = c_function("PyMem_RawFree", 1, types.void)
+
+
+def address_of(array: np.ndarray) -> int:
+    return int(array.__array_interface__["data"][0])

@@ -1,0 +1,149 @@
+"""Vector operations in plain LLVM, which picks the instructions: VNNI, AVX2, SSE2 or NEON."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic, models, register_model
+
+from .layout import BIGRAM_STEP, WIDTH_STEP
+
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+# Outputs computed together. Four rows of sums must fit in the registers.
+LANES = 32 if "+avx512bw" in _FEATURES else 16
+
+_INT16, _INT32 = ir.IntType(16), ir.IntType(32)
+
+
+class Vector(types.Type):
+    def __init__(self, bits: int, lanes: int) -> None:
+        self.bits, self.lanes = bits, lanes
+        super().__init__(f"int{bits}x{lanes}")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.IntType(self.bits), self.lanes)
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, vector.llvm)
+
+
+_SUMS, _PAIRS, _CHUNK = Vector(32, LANES), Vector(16, 2 * LANES), Vector(16, WIDTH_STEP)
+
+
+def _at(builder: Any, pointer: Any, index: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer())
+
+
+def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(lanes))(lanes))
+
+
+def _repeat(builder: Any, value: Any, lanes: int) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT32(0))
+    return _pick(builder, single, [0] * lanes)
+
+
+def _clamp(builder: Any, vector: Any, lowest: Any, highest: Any) -> Any:
+    for limit, comparison in ((lowest, "<"), (highest, ">")):
+        limits = _repeat(builder, builder.trunc(limit, vector.type.element), vector.type.count)
+        vector = builder.select(builder.icmp_signed(comparison, vector, limits), limits, vector)
+    return vector
+
+
+def _loader(vector: Vector) -> Any:
+    @intrinsic
+    def load(typing_context: Any, pointer: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.load(_at(builder, args[0], args[1], vector.llvm), align=2)
+
+        return vector(pointer, types.int64), generate
+
+    return load
+
+
+load_weights, load_chunk, load_16_bytes = map(_loader, (_PAIRS, _CHUNK, Vector(16, BIGRAM_STEP)))
+
+
+@intrinsic
+def store(typing_context: Any, pointer: Any, index: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _at(builder, args[0], args[1], vector.llvm), align=2)
+
+    return types.void(pointer, types.int64, vector), generate
+
+
+@intrinsic
+def add(typing_context: Any, first: Any, second: Any) -> Any:
+    return first(first, second), lambda context, builder, signature, args: builder.add(*args)
+
+
+@intrinsic
+def clamp(typing_context: Any, vector: Any, lowest: Any, highest: Any) -> Any:
+    return vector(vector, types.int64, types.int64), lambda context, builder, signature, args: _clamp(
+        builder, *args
+    )
+
+
+@intrinsic
+def zero_sums(typing_context: Any) -> Any:
+    return _SUMS(), lambda context, builder, signature, args: _SUMS.llvm(None)
+
+
+@intrinsic
+def repeat_pair(typing_context: Any, pointer: Any, index: Any) -> Any:
+    """Two neighbouring int16s, once for each output."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pair = builder.load(_at(builder, args[0], args[1], _INT32), align=2)
+        return builder.bitcast(_repeat(builder, pair, LANES), _PAIRS.llvm)
+
+    return _PAIRS(pointer, types.int64), generate
+
+
+@intrinsic
+def multiply_pairs(typing_context: Any, first: Any, second: Any) -> Any:
+    """Multiply int16s and add neighbouring products into int32s: x86's pmaddwd."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        products = builder.mul(*(builder.sext(vector, ir.VectorType(_INT32, first.lanes)) for vector in args))
+        return builder.add(
+            *(_pick(builder, products, list(range(start, first.lanes, 2))) for start in (0, 1))
+        )
+
+    return Vector(32, first.lanes // 2)(first, second), generate
+
+
+@intrinsic
+def total(typing_context: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name = f"llvm.vector.reduce.add.v{vector.lanes}i32"
+        function = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(_INT32, [vector.llvm]), name
+        )
+        return builder.call(function, args)
+
+    return types.int32(vector), generate
+
+
+@intrinsic
+def rescale(typing_context: Any, sums: Any, scales: Any, biases: Any) -> Any:
+    """`sums * scales + biases` as int16, saturating."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floats = ir.VectorType(ir.FloatType(), LANES)
+        factors, offsets = (
+            builder.load(_at(builder, array, _INT32(0), floats), align=4) for array in args[1:]
+        )
+        values = builder.fptosi(
+            builder.fadd(builder.fmul(builder.sitofp(args[0], floats), factors), offsets), sums.llvm
+        )
+        limits = (ir.IntType(64)(limit) for limit in (-(2**15), 2**15 - 1))
+        return builder.trunc(_clamp(builder, values, *limits), ir.VectorType(_INT16, LANES))
+
+    return Vector(16, LANES)(sums, scales, biases), generate

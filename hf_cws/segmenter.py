@@ -1,0 +1,230 @@
+"""The everyday API: segment and tag text on the compiled engine, without torch."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from .engine.model import CompiledModel
+from .engine.runner import Runner
+from .engine.strings import PAIRS, SEARCH, TOKENS
+from .hardware import usable_cores
+from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, locate
+from .models.dictionary_file import as_user_words, stored_user_words
+from .models.rules import split_constraints
+from .models.textfile import MAX_TEXT_LENGTH, check_text
+from .models.user_words import USER_WORDS_FILE, UserWords
+from .tokens import Token
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_WORDS = 0
+
+
+@cache
+def _model_with_lexicon() -> CompiledModel:
+    return CompiledModel(locate(DEFAULT_SEGMENTER), None)
+
+
+def _as_list(items: Iterable[str], single_method: str) -> tuple[list[str], list[int]]:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise TypeError(
+            f"Expected a list of strings, not {type(items).__name__}; for one text use {single_method}()."
+        )
+    texts = list(items)
+    if set(map(type, texts)) != {str} or max(lengths := list(map(len, texts))) > MAX_TEXT_LENGTH:
+        for text in texts:
+            check_text(text)
+        lengths = list(map(len, texts))
+    return texts, lengths
+
+
+class Segmenter:
+    """Make one with `from_pretrained`. It is safe to share between threads, to fork and to pickle."""
+
+    def __init__(
+        self, source: tuple[Any, ...], model: CompiledModel, user_words: UserWords, threads: int | None
+    ) -> None:
+        self._source, self._model, self._user_words = source, model, user_words
+        self._runner = Runner(model, None, None)
+        self.threads = threads
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        model: str | os.PathLike[str] = DEFAULT_SEGMENTER,
+        *,
+        standard: str | None = None,
+        user_words: Iterable[str] | Mapping[str, str | None] | str | os.PathLike[str] | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+    ) -> "Segmenter":
+        """Load a bundled model by name, a folder, or a Hub id (with `revision` and `token`).
+
+        `standard` chooses a head. `user_words` is words, a mapping of word to tag, or a file in jieba's
+        format and `encoding`. `threads` caps large batches; by default they use every usable core.
+        """
+        folder = locate(model, revision, token)
+        if user_words is None:
+            words = stored_user_words(folder / USER_WORDS_FILE)
+        else:
+            words = as_user_words(user_words, encoding)
+        is_folder = Path(model).expanduser() == folder
+        source = (folder.resolve() if is_folder else model, revision)
+        return cls(source, CompiledModel(folder, standard), words, threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The model travels by name, and never with a token.
+        return _unpickle, (*self._source, self.standard, self._user_words, self._threads)
+
+    def __repr__(self) -> str:
+        return f"Segmenter({os.fspath(self._source[0])!r}, standard={self.standard!r})"
+
+    @property
+    def standards(self) -> list[str]:
+        return list(self._model.standards)
+
+    @property
+    def standard(self) -> str:
+        return self._model.standards[self._model.head]
+
+    @property
+    def pos_tags(self) -> list[str]:
+        """Empty unless the model is a tagger."""
+        return list(self._model.pos_tags)
+
+    @property
+    def threads(self) -> int:
+        return self._threads or usable_cores()
+
+    @threads.setter
+    def threads(self, threads: int | None) -> None:
+        if threads is not None and not (isinstance(threads, int) and threads > 0):
+            raise ValueError(f"threads must be 1 or more, or None for every usable core; got {threads!r}.")
+        self._threads = threads
+
+    def _current(self, mode: int) -> Runner:
+        """A runner with the present dictionary and, if `mode` needs it, a lexicon to search."""
+        runner = self._runner
+        trie = self._user_words.trie() if self._user_words.entries else None
+        if runner.trie is not trie or (mode & SEARCH and not runner.search):
+            search = runner.search
+            if mode & SEARCH:
+                search = self._model if self._model.has_lexicon else _model_with_lexicon()
+            self._runner = runner = Runner(self._model, trie, search)
+        return runner
+
+    def _with_user_tags(self, items: list[Any], mode: int) -> list[Any]:
+        tags = self._user_words.tags
+        if not (tags and self._model.pos_tags):
+            return items
+        if mode & PAIRS:
+            return [(word, tags.get(word, tag)) for word, tag in items]
+        return [item._replace(pos=tag) if (tag := tags.get(item.text)) else item for item in items]
+
+    def cut(self, text: str) -> list[str]:
+        """The words of `text`: every character but whitespace, once and in order."""
+        if type(text) is not str or len(text) > MAX_TEXT_LENGTH:
+            check_text(text)
+        return self._current(_WORDS).one(text, _WORDS)  # type: ignore[no-any-return]
+
+    def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
+        return self._current(_WORDS).many(*_as_list(texts, "cut"), _WORDS, self.threads)
+
+    def cut_for_search(self, text: str) -> list[str]:
+        """The words, and the shorter dictionary words inside them, ordered by start and then by end."""
+        check_text(text)
+        return self._current(SEARCH).one(text, SEARCH)  # type: ignore[no-any-return]
+
+    def tokenize(self, text: str, mode: Literal["default", "search"] = "default") -> list[Token]:
+        """As `cut`, or `cut_for_search` in search mode, with offsets and a tagger's tags."""
+        check_text(text)
+        flags = _token_flags(mode)
+        return self._with_user_tags(self._current(flags).one(text, flags), flags)
+
+    def tokenize_batch(
+        self, texts: Iterable[str], mode: Literal["default", "search"] = "default"
+    ) -> list[list[Token]]:
+        flags = _token_flags(mode)
+        rows = self._current(flags).many(*_as_list(texts, "tokenize"), flags, self.threads)
+        return [self._with_user_tags(row, flags) for row in rows]
+
+    def require_tags(self) -> None:
+        if not self._model.pos_tags:
+            raise ValueError(
+                f"{os.fspath(self._source[0])} has no POS tags; load a tagger, such as {DEFAULT_TAGGER}."
+            )
+
+    def tag(self, text: str) -> list[tuple[str, str]]:
+        """(word, tag) pairs, with the same words as `cut`."""
+        self.require_tags()
+        if isinstance(text, list | tuple):
+            raise TypeError(
+                "tag() takes one text; use tag_batch() for several, or tag_words() for split words."
+            )
+        check_text(text)
+        return self._with_user_tags(self._current(PAIRS).one(text, PAIRS), PAIRS)
+
+    def tag_batch(self, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
+        self.require_tags()
+        rows = self._current(PAIRS).many(*_as_list(texts, "tag"), PAIRS, self.threads)
+        return [self._with_user_tags(row, PAIRS) for row in rows]
+
+    def tag_words(self, words: Iterable[str]) -> list[tuple[str, str]]:
+        """Tag a sentence that is already split, keeping its words exactly."""
+        self.require_tags()
+        words, _ = _as_list(words, "tag")
+        if not all(map(str.strip, words)):
+            raise ValueError("A word is empty or only whitespace; leave those out.")
+        check_text(text := "".join(words))
+        pairs = self._runner.with_gaps(text, PAIRS, split_constraints(words))
+        return self._with_user_tags([(word, tag) for word, (_, tag) in zip(words, pairs, strict=True)], PAIRS)
+
+    def cut_arrow(
+        self, texts: "pyarrow.Array | pyarrow.ChunkedArray"
+    ) -> "pyarrow.Array | pyarrow.ChunkedArray":
+        """Arrow strings in, Arrow lists of strings out. Nulls stay null."""
+        from .engine.arrow import cut_arrow
+
+        return cut_arrow(self._current(_WORDS), texts, self.threads)
+
+    def _cut_lines(self, lines: str) -> list[memoryview]:
+        """Whole lines in, and the UTF-8 of the same lines with spaces between words out."""
+        data = np.frombuffer(lines.encode(), np.uint8)
+        offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
+        return [
+            words.data.data
+            for words in self._current(_WORDS).utf8(data, offsets, self.threads, as_lines=True)
+        ]
+
+    def add_word(self, word: str, tag: str | None = None) -> None:
+        """Keep `word` whole from now on, and let a tagger give it `tag`."""
+        self._user_words.add(word, tag)
+
+    def add_split(self, pieces: Sequence[str]) -> None:
+        """Always split the string that these pieces spell into exactly these pieces."""
+        self._user_words.add_split(pieces)
+
+    def remove_word(self, word: str) -> None:
+        """Undo `add_word`, or `add_split` given the joined pieces."""
+        self._user_words.remove(word)
+
+
+def _token_flags(mode: str) -> int:
+    if mode not in ("default", "search"):
+        raise ValueError(f"Unknown mode {mode!r}; choose 'default' or 'search'.")
+    return TOKENS | SEARCH if mode == "search" else TOKENS
+
+
+def _unpickle(
+    model: Any, revision: str | None, standard: str, words: UserWords, threads: int | None
+) -> Segmenter:
+    return Segmenter.from_pretrained(
+        model, revision=revision, standard=standard, user_words=words, threads=threads
+    )
