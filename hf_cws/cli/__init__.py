@@ -1,0 +1,48 @@
+"""The `hf-cws` command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .. import __version__
+from . import evaluate, label, push, segment, train
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`.\n")
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(prog="hf-cws", description="Chinese word segmentation and POS tagging.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for module in (segment, train, evaluate, label, push):
+        module.add_commands(commands)
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments and arguments[0] in commands.choices:  # Lets texts and overrides follow options.
+        return commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+    return parser.parse_args(arguments)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parse(argv)
+    # Unwinding, instead of dying at once, removes a half-written output file.
+    previous_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        args.run(args)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits.
+    except KeyboardInterrupt:
+        return 130
+    except (ValueError, OSError) as error:
+        is_bare = isinstance(error, OSError) and error.filename
+        message = f"{error.filename}: {error.strerror}" if is_bare else " ".join(str(error).split())  # type: ignore[union-attr]
+        print(f"hf-cws: {message}", file=sys.stderr)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, previous_handler)
+    return 0

@@ -1,0 +1,68 @@
+"""`hf-cws evaluate`."""
+
+import argparse
+import json
+from typing import Any
+
+from ..locating import DEFAULT_SEGMENTER
+from ..models.textfile import read_lines
+from .options import Commands, add_corpus, add_model, corpus_entry, load_segmenter
+
+
+def add_commands(commands: Commands) -> None:
+    summary = "score a model, or a file of predictions, against a gold corpus"
+    parser = commands.add_parser("evaluate", help=summary, description=f"{summary.capitalize()}.")
+    parser.add_argument(
+        "gold", help="a file, a folder, sighan:NAME, hf:OWNER/NAME or a data set that recipes name"
+    )
+    parser.add_argument("--predictions", metavar="FILE", help="score this file instead of a model")
+    parser.add_argument("--vocabulary", metavar="FILE", help="training words, one a line, for OOV recall")
+    parser.add_argument("--split", default="test", help="of a source that has splits (test)")
+    parser.add_argument("--by-tag", action="store_true", help="add a table of scores for each tag")
+    parser.add_argument("--json", action="store_true", help="print every score as JSON, from 0 to 1")
+    add_corpus(parser)
+    add_model(parser, DEFAULT_SEGMENTER)
+    parser.set_defaults(run=run)
+
+
+def _print_table(scores: dict[str, Any], by_tag: bool) -> None:
+    for name, score in scores.items():
+        if name != "by_tag":
+            print(f"{name:<16}{100 * score:6.2f}")
+    if by_tag:
+        print(f"\n{'tag':<8}{'precision':>10}{'recall':>10}{'f1':>10}{'support':>10}")
+        for tag, row in scores["by_tag"].items():
+            figures = "".join(f"{100 * row[name]:10.2f}" for name in ("precision", "recall", "f1"))
+            print(f"{tag:<8}{figures}{row['support']:10d}")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..corpora.formats import read_file
+    from ..evaluation import run_segmenter, score_sentences
+    from ..training.recipe import find_source
+
+    source = find_source(corpus_entry(args, args.gold, args.split), args.data_dir)
+    gold = source.sentences()
+    if args.predictions:
+        predicted = read_file(args.predictions, encoding=args.encoding)
+    else:
+        segmenter = load_segmenter(args)
+        if (
+            not args.standard
+            and source.standard != segmenter.standard
+            and source.standard in segmenter.standards
+        ):
+            segmenter = load_segmenter(args, source.standard)
+        predicted = run_segmenter(segmenter, [sentence.text for sentence in gold])
+    vocabulary = source.official_vocabulary()
+    if args.vocabulary:
+        vocabulary = {line.strip() for line in read_lines(args.vocabulary, args.encoding)}
+    scores = score_sentences(predicted, gold, vocabulary)
+    if args.by_tag and "by_tag" not in scores:
+        raise ValueError(
+            "--by-tag needs tags in both the gold corpus and the predictions; try --model tagger-small."
+        )
+    if args.json:
+        print(json.dumps(scores, ensure_ascii=False))
+    else:
+        _print_table(scores, args.by_tag)

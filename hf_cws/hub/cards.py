@@ -1,0 +1,181 @@
+"""Model cards, made from the record of a training run."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCardData
+
+from ..models.checkpoint_format import DCN_TYPE, JOINT_TYPE
+
+Record = Mapping[str, Any]
+
+CARD_FILE, CURVE_FILE = "README.md", "learning_curve.png"
+_TASK = "token-classification"
+_EXAMPLES = ("我们在研究生命的起源。", "南京市长江大桥今天通车。")
+_METRICS = {
+    "f1": "Word F1",
+    "oov_recall": "OOV recall",
+    "joint_f1": "Joint F1",
+    "joint_macro_f1": "Joint macro-F1",
+}
+_MODEL_ID_LINE = re.compile(r"^model_id = .*$", re.MULTILINE)
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#&!~$@]|:(?=//)|(?<=www)\.")
+_DESCRIPTIONS = {
+    DCN_TYPE: "A DCN Chinese word segmenter (Xie and Hu), trained with hf_cws.",
+    JOINT_TYPE: "A joint Chinese word segmenter and POS tagger, trained with hf_cws.",
+}
+_LIMITS = """\
+- It follows the standard of its training data. Other standards split names, numbers and compounds differently.
+- Accuracy is lower on text unlike the training data, such as classical Chinese, Cantonese and chat."""
+_USAGE = """\
+```python
+import hf_cws
+from transformers import pipeline
+
+model_id = {model_id}
+text = "我们在研究生命的起源"
+
+print(hf_cws.Segmenter.from_pretrained(model_id).{verb}(text))
+print(pipeline("token-classification", model=model_id, aggregation_strategy="simple")(text))
+```
+
+Without hf_cws installed, a copy on the Hub loads with `trust_remote_code=True`. The pipeline needs
+`aggregation_strategy="simple"` to return words instead of characters."""
+
+
+def escape(text: object) -> str:
+    """Keep text as text in Markdown, on one line."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [" | ".join(map(escape, row)) for row in (header, *rows)]
+    lines.insert(1, " | ".join("---" for _ in header))
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def with_model_id(card: str, model_id: str) -> str:
+    return _MODEL_ID_LINE.sub(lambda _: f"model_id = {json.dumps(model_id)}", card, count=1)
+
+
+def bare_record(name: str, config: Mapping[str, Any]) -> Record:
+    """All that is known of a checkpoint that was not trained from a recipe."""
+    known = {key: config[key] for key in ("model_type", "standards", "pos_tags")}
+    return {"name": name, "summary": "", "notes": [], "data": [], "scores": [], "curve": [], **known}
+
+
+def _is_research_only(record: Record) -> bool:
+    return any(entry["research_only"] for entry in record["data"])
+
+
+def _metadata(record: Record) -> str:
+    results = [
+        EvalResult(_TASK, row["id"], row["title"], metric, row[metric], metric_name=name)
+        for row in record["scores"]
+        for metric, name in _METRICS.items()
+        if metric in row
+    ]
+    licence = {"license": "other", "license_name": "research-only"} if _is_research_only(record) else {}
+    data = ModelCardData(
+        language="zh",
+        library_name="transformers",
+        pipeline_tag=_TASK,
+        tags=["chinese-word-segmentation", *(["part-of-speech"] if record["pos_tags"] else [])],
+        model_name=record["name"],
+        eval_results=results or None,
+        widget=[{"text": text} for text in _EXAMPLES],
+        inference={"parameters": {"aggregation_strategy": "simple"}},
+        **{"license": "unknown", **licence},
+    )
+    return f"---\n{data.to_yaml()}\n---"
+
+
+def _results(record: Record) -> str:
+    metrics = [metric for metric in _METRICS if any(metric in row for row in record["scores"])]
+    rows = [
+        [row["title"], row["standard"], row["head"], *(f"{row[m]:.2f}" if m in row else "" for m in metrics)]
+        for row in record["scores"]
+    ]
+    return table(["Test set", "Its standard", "Head used", *(_METRICS[metric] for metric in metrics)], rows)
+
+
+def _training(record: Record, curve_file: str) -> str:
+    text = (
+        f"{record['parameters']:,} parameters, trained on {record['training_characters']:,} characters "
+        f"with seed {record['seed']} on {escape(record['hardware'])}."
+    )
+    if record["curve"]:
+        best = max(record["curve"], key=lambda point: point["f1"])
+        text += (
+            f" The kept checkpoint has the best mean dev score: {best['f1']:.2f}, at epoch {best['epoch']:g}."
+        )
+        text += f"\n\n![Dev scores during training]({curve_file})"
+    return text
+
+
+def render_card(record: Record, *, model_id: str | None = None, curve_file: str = CURVE_FILE) -> str:
+    """`model_id` is the Python expression that the usage example loads; by default, the model's name."""
+    is_ours = record["model_type"] in _DESCRIPTIONS
+    summary = record["summary"] or _DESCRIPTIONS.get(record["model_type"], "A teacher for `hf-cws label`.")
+    parts = [_metadata(record), f"# {escape(record['name'])}", f"**{escape(summary)}**"]
+    parts.append(f"Standards: {escape(', '.join(record['standards']))}.")
+    if _is_research_only(record):
+        parts.append("**These weights were trained on research-only corpora. Do not use them commercially.**")
+    if is_ours:
+        usage = _USAGE.format(
+            model_id=model_id or json.dumps(record["name"]), verb="tag" if record["pos_tags"] else "cut"
+        )
+        parts += ["## Usage", usage]
+    if record["scores"]:
+        parts += ["## Results", _results(record)]
+    parts += ["\n".join(f"- {escape(note)}" for note in record["notes"])] if record["notes"] else []
+    if record["data"]:
+        rows = [
+            [e["title"], e["use"], e["credit"] or "not stated", e["terms"] or "not stated"]
+            for e in record["data"]
+        ]
+        parts += [
+            "## Training",
+            table(["Data", "Use", "Credit", "Terms"], rows),
+            _training(record, curve_file),
+        ]
+    return "\n\n".join([*parts, "## Limits", _LIMITS]) + "\n"
+
+
+def plot_curves(curves: Mapping[str, Sequence[tuple[float, float]]], path: Path) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    lines = [axes.plot(*zip(*points, strict=True), marker="o", markersize=3)[0] for points in curves.values()]
+    # The default font has no Chinese, and reads a dollar sign as the start of a formula.
+    names = [
+        name.replace("$", r"\$") if name.isascii() else f"dev set {n}" for n, name in enumerate(curves, 1)
+    ]
+    axes.legend(lines, names, fontsize=8)
+    axes.set(xlabel="Epoch", ylabel="Dev F1")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.3)
+    figure.savefig(path, dpi=100)
+
+
+def write_card(
+    record: Record,
+    folder: Path,
+    *,
+    model_id: str | None = None,
+    card_file: str = CARD_FILE,
+    curve_file: str = CURVE_FILE,
+) -> None:
+    if points := record["curve"]:
+        names = [name for name in points[0] if name not in ("epoch", "f1")]
+        plot_curves(
+            {name: [(point["epoch"], point[name]) for point in points] for name in names}, folder / curve_file
+        )
+    (folder / card_file).write_text(
+        render_card(record, model_id=model_id, curve_file=curve_file), encoding="utf-8"
+    )

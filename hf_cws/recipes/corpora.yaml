@@ -1,0 +1,88 @@
+# The data sets that recipes name. Paths are relative to --data-dir; docs/corpora.md says where each comes from.
+.january: &january
+  path: peoples-daily/199801.pos.xz
+  standard: pku
+  credit: Institute of Computational Linguistics, Peking University
+  terms: none stated, so treated as research only
+  research_only: true
+  scheme: interleaved
+pd-train: {<<: *january, title: "People's Daily, January 1998 (train split)", parts: [train]}
+pd-train-and-test: {<<: *january, title: "People's Daily, January 1998 (all but the dev split)", parts: [train, test]}
+pd-dev: {<<: *january, title: "People's Daily, January 1998 (dev split)", parts: [dev]}
+pd-test: {<<: *january, title: "People's Daily, January 1998 (test split)", parts: [test]}
+pd-february: {<<: *january, title: "People's Daily, February 1998", path: peoples-daily/199802.seg.xz}
+
+# Its tags are close to PKU's but not the same, so only its words are used.
+.lcmc: &lcmc
+  path: lcmc/lcmc.pos.xz
+  standard: pku
+  keep_tags: false
+  credit: Tony McEnery and Richard Xiao
+  terms: CC BY-NC-SA 3.0
+  research_only: true
+lcmc-train: {<<: *lcmc, title: "Lancaster Corpus of Mandarin Chinese (12 genres)", rows: [[0, 7642], [12254, 44498]]}
+lcmc-dev: {<<: *lcmc, title: "LCMC religion", rows: [[7642, 8890]]}
+lcmc-test: {<<: *lcmc, title: "LCMC skills and humour", rows: [[8890, 12254], [44498, 45687]]}
+
+.msr: &msr
+  path: msr/train-part.seg.xz
+  standard: msr
+  credit: Microsoft Research
+  terms: non-commercial
+  research_only: true
+  scheme: interleaved
+msr-part-train: {<<: *msr, title: "16% of the SIGHAN MSR training set", parts: [train, test]}
+msr-part-dev: {<<: *msr, title: "MSR dev split", parts: [dev]}
+
+.sighan: &sighan
+  path: icwb2
+  format: sighan
+  split: test
+  credit: Second International Chinese Word Segmentation Bakeoff (Emerson 2005)
+  terms: non-commercial
+  research_only: true
+pku-test: {<<: *sighan, title: SIGHAN 2005 PKU test, name: pku, standard: pku}
+msr-test: {<<: *sighan, title: SIGHAN 2005 MSR test, name: msr, standard: msr}
+as-test: {<<: *sighan, title: SIGHAN 2005 AS test, name: as, standard: as}
+cityu-test: {<<: *sighan, title: SIGHAN 2005 CityU test, name: cityu, standard: cityu}
+
+.gsd: &gsd {standard: gsd, credit: Universal Dependencies contributors, terms: CC BY-SA 4.0}
+gsd-train:
+  <<: *gsd
+  title: UD Chinese GSD training split (2016 annotation)
+  path: ud/zh_gsd-2016-train.conllu.xz
+  terms: CC BY-SA 4.0 today; the 2016 revision has no licence file
+  shared_run: 12
+gsd-dev: {<<: *gsd, title: UD Chinese GSD dev, path: ud/zh_gsd-ud-dev.conllu.xz}
+gsd-test: {<<: *gsd, title: UD Chinese GSD test, path: ud/zh_gsd-ud-test.conllu.xz}
+gsdsimp-dev: {<<: *gsd, title: UD Chinese GSDSimp dev, path: ud/zh_gsdsimp-ud-dev.conllu.xz}
+gsdsimp-test: {<<: *gsd, title: UD Chinese GSDSimp test, path: ud/zh_gsdsimp-ud-test.conllu.xz}
+
+.zhuxian: &zhuxian {standard: ctb, credit: Zhang et al. 2014, terms: "none stated; experiments only", research_only: true}
+zhuxian-train: {<<: *zhuxian, title: Zhuxian train, path: zhuxian/train.zhuxian.wordpos}
+zhuxian-dev: {<<: *zhuxian, title: Zhuxian dev, path: zhuxian/dev.zhuxian.wordpos}
+zhuxian-test: {<<: *zhuxian, title: Zhuxian test, path: zhuxian/test.zhuxian.wordpos}
+zhuxian-pku: {<<: *zhuxian, title: "Zhuxian, PKU standard", path: zhuxian/pku-standard.seg, standard: pku}
+
+.ctb: &ctb {format: ctb, standard: ctb, credit: Linguistic Data Consortium, terms: LDC licence, research_only: true}
+.ctb5: &ctb5 {<<: *ctb, path: ctb5, name: ctb5, encoding: gb18030}
+ctb5-train: {<<: *ctb5, title: Chinese Treebank 5 train, split: train}
+ctb5-dev: {<<: *ctb5, title: Chinese Treebank 5 dev, split: dev}
+ctb5-test: {<<: *ctb5, title: Chinese Treebank 5 test, split: test}
+.ctb7: &ctb7 {<<: *ctb, path: ctb7, name: ctb7}
+ctb7-train: {<<: *ctb7, title: Chinese Treebank 7 train, split: train}
+ctb7-dev: {<<: *ctb7, title: Chinese Treebank 7 dev, split: dev}
+ctb7-test: {<<: *ctb7, title: Chinese Treebank 7 test, split: test}
+
+# Unlabelled text, a paragraph a line.
+wikipedia: {path: raw/wikipedia.txt.xz, title: Wikipedia passages, credit: "Wikipedia contributors, through CMRC 2018 and XQuAD", terms: CC BY-SA}
+wikipedia-traditional: {path: raw/wikipedia-traditional.txt.xz, title: Wikipedia passages in traditional script, credit: "Wikipedia contributors, through DRCD", terms: CC BY-SA}
+law: {path: raw/law.txt.xz, title: National statutes, credit: LawRefBook/Laws, terms: "none stated; official texts"}
+tech: {path: raw/tech.txt.xz, title: Technical articles, credit: LCTT/TranslateProject, terms: "Apache-2.0 repository of third-party articles", research_only: true}
+news-web: {path: raw/news-web.txt.xz, title: Web news, credit: IAAR-Shanghai/CRUD_RAG, terms: third-party news text, research_only: true}
+news-tv: {path: raw/news-tv.txt.xz, title: Television news, credit: DuckBurnIncense/xin-wen-lian-bo, terms: third-party news text, research_only: true}
+reviews: {path: raw/reviews.txt.xz, title: Reviews, credit: SophonPlus/ChineseNlpCorpus, terms: none stated, research_only: true}
+.fewclue: &fewclue {credit: CLUEbenchmark/FewCLUE, terms: none stated, research_only: true}
+abstracts: {<<: *fewclue, path: raw/abstracts.txt.xz, title: Scientific abstracts}
+apps: {<<: *fewclue, path: raw/apps.txt.xz, title: App descriptions}
+headlines: {<<: *fewclue, path: raw/headlines.txt.xz, title: Headlines}

@@ -1,0 +1,15 @@
+summary: DCN with its paper's sizes and training settings, on the SIGHAN PKU corpus.
+model: {type: dcn}
+train: [{path: "sighan:pku", scheme: interleaved, parts: [train, test]}]
+dev: [{path: "sighan:pku", scheme: interleaved, parts: [dev]}]
+test: [{path: "sighan:pku", split: test}]
+# The paper pretrains on Chinese Wikipedia: add it with --unlabelled. The training text is always used.
+vectors: {bigrams: word2vec}
+vocabulary: {max_bigrams: 300000}
+trainer:
+  num_train_epochs: 50
+  per_device_train_batch_size: 16
+  learning_rate: 0.001
+  lr_scheduler_type: constant
+  weight_decay: 0.0
+  max_grad_norm: 0.0

@@ -1,0 +1,1 @@
+"""Training by the Hugging Face Trainer, driven by recipes."""

@@ -1,0 +1,125 @@
+"""The record of a training run, from which cards and the docs' tables are made.
+
+It may be published, so it holds names and credits but no local path.
+"""
+
+import dataclasses
+import json
+import platform
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..hardware import processor_name
+from ..locating import locate
+from ..models.textfile import write_atomically
+from .recipe import Recipe
+from .sources import Source
+
+RECORD_FILE = "results.json"
+JIEBA_CREDIT = {"title": "jieba 0.42.1 dictionary (lexicon features)", "credit": "Sun Junyi", "terms": "MIT"}
+_PRIVATE_ARGUMENTS = ("dir", "token", "hub_", "resume", "deepspeed", "fsdp", "config")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+
+def write_record(record: Mapping[str, Any], path: Path) -> None:
+    with write_atomically(path) as file:
+        file.write(json.dumps(record, ensure_ascii=False, indent=1).encode() + b"\n")
+
+
+def labelling_record_path(labelled_text: str | Path) -> Path:
+    return Path(f"{labelled_text}.json").expanduser()
+
+
+def credit(source: Source, use: str) -> dict[str, Any]:
+    fields = ("title", "credit", "terms", "research_only")
+    return {"use": use} | {name: getattr(source, name) for name in fields}
+
+
+def inherited_credits(record: Mapping[str, Any], through: str) -> list[dict[str, Any]]:
+    return [entry | {"use": f"{entry['use']} of {through}"} for entry in record.get("data", [])]
+
+
+def _credits(recipe: Recipe) -> list[dict[str, Any]]:
+    credits = []
+    for source in recipe.train:
+        labelling = {} if source.is_remote else read_record(labelling_record_path(source.path))
+        credits += labelling.get("data", [credit(source, "training data")])
+    credits += [credit(source, "unlabelled text") for source in recipe.unlabelled]
+    if lexicon := recipe.vocabulary.lexicon:
+        named = (
+            JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
+        )
+        credits.append({"use": "lexicon", "research_only": False, **named})
+    if encoder := recipe.model.get("encoder"):
+        title = _public_name(encoder)
+        credits.append({"use": "encoder", "title": title, "credit": "", "terms": "", "research_only": False})
+    if recipe.init_from:
+        parent = read_record(locate(recipe.init_from) / RECORD_FILE)
+        credits += inherited_credits(parent, _public_name(recipe.init_from))
+    return list({json.dumps(entry, sort_keys=True): entry for entry in credits}.values())
+
+
+def _public_name(location: str) -> str:
+    return Path(location).name if Path(location).expanduser().exists() else location
+
+
+def _public_settings(recipe: Recipe) -> dict[str, Any]:
+    def without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: _public_name(value) if isinstance(value, str) else value
+            for name, value in settings.items()
+            if not any(part in name for part in _PRIVATE_ARGUMENTS)
+        }
+
+    sections = {name: dataclasses.asdict(getattr(recipe, name)) for name in ("vocabulary", "vectors", "data")}
+    sections |= {"model": recipe.model, "trainer": recipe.trainer}
+    return {name: without_paths(settings) for name, settings in sections.items()} | {
+        "init_from": recipe.init_from and _public_name(recipe.init_from),
+        **{name: [source.id for source in getattr(recipe, name)] for name in ("train", "dev", "unlabelled")},
+    }
+
+
+def _curve(log_history: Iterable[Mapping[str, Any]]) -> list[dict[str, float]]:
+    return [
+        {"epoch": round(entry["epoch"], 2)}
+        | {
+            name.removeprefix("eval_"): round(score, 2)
+            for name, score in entry.items()
+            if name.startswith("eval_")
+        }
+        for entry in log_history
+        if "eval_f1" in entry
+    ]
+
+
+def percentages(scores: Mapping[str, Any]) -> dict[str, float]:
+    return {name: round(100 * score, 2) for name, score in scores.items() if isinstance(score, float)}
+
+
+def make_record(recipe: Recipe, trainer: Any, scores: list[dict[str, Any]]) -> dict[str, Any]:
+    device, history = trainer.args.device, trainer.state.log_history
+    hardware = f"{processor_name()} ({platform.machine()}), {torch.get_num_threads()} thread(s)"
+    config = trainer.model.config
+    return {
+        "name": recipe.name,
+        "summary": recipe.summary,
+        "notes": recipe.notes,
+        "model_type": config.model_type,
+        "standards": getattr(config, "standards", recipe.standards),
+        "pos_tags": getattr(config, "pos_tags", []),
+        "parameters": trainer.model.num_parameters(),
+        "recipe": _public_settings(recipe),
+        "data": _credits(recipe),
+        "training_characters": int(trainer.examples.lengths.sum()),
+        "seed": trainer.args.seed,
+        "hardware": torch.cuda.get_device_name(device) if device.type == "cuda" else hardware,
+        "cpu_seconds": round(sum(entry.get("cpu_seconds", 0) for entry in history)),
+        "curve": _curve(history),
+        "scores": scores,
+    }

@@ -1,0 +1,85 @@
+"""A data set as a recipe names it: where it is, which part to take, and whom to credit."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from datasets import Dataset
+
+from ..corpora import Sentence, load_corpus, load_sighan_words, select_parts, to_sentences
+from ..corpora.loading import HUB_PREFIX, SIGHAN_PREFIX
+from ..corpora.sighan import SIGHAN_CORPORA
+from ..models.textfile import read_lines
+
+
+@dataclass
+class Source:
+    """docs/training.md describes each field."""
+
+    path: str
+    id: str = ""
+    format: str | None = None
+    name: str | None = None
+    split: str = "train"
+    encoding: str = "utf-8"
+    standard: str = ""
+    rows: list[list[int]] = field(default_factory=list)
+    scheme: str = "random"
+    parts: list[str] = field(default_factory=list)
+    keep_tags: bool = True
+    shared_run: int = 0
+    max_characters: int = 0
+    repeat: int = 1
+    title: str = ""
+    credit: str = ""
+    terms: str = ""
+    research_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self._sighan_name:
+            self.standard = self.standard or self._sighan_name
+            self.research_only, self.terms = True, self.terms or "non-commercial"
+        # Only the last part of a path, because the title ends up in a card that may be published.
+        public_name = self.path if self.is_remote else Path(self.path).name
+        self.id = self.id or "-".join([public_name, *filter(None, [self.name]), *self.parts])
+        self.title = self.title or self.id
+
+    @property
+    def is_remote(self) -> bool:
+        return self.path.startswith((HUB_PREFIX, SIGHAN_PREFIX))
+
+    @property
+    def _sighan_name(self) -> str | None:
+        if self.path.startswith(SIGHAN_PREFIX):
+            return self.path.removeprefix(SIGHAN_PREFIX)
+        return self.name if self.name in SIGHAN_CORPORA and not self.is_remote else None
+
+    def dataset(self) -> Dataset:
+        dataset = load_corpus(
+            self.path, format=self.format, name=self.name, split=self.split, encoding=self.encoding
+        )
+        if self.rows:
+            dataset = dataset.select([row for start, stop in self.rows for row in range(start, stop)])
+        if self.parts:
+            dataset = select_parts(dataset, self.parts, scheme=self.scheme)
+        if not len(dataset):
+            raise ValueError(f"{self.title} holds no sentences.")
+        return dataset
+
+    def sentences(self) -> list[Sentence]:
+        sentences = to_sentences(self.dataset())
+        sentences = sentences[:: self._stride([sentence.text for sentence in sentences])]
+        return sentences if self.keep_tags else [sentence._replace(pos=[]) for sentence in sentences]
+
+    def raw_lines(self) -> list[str]:
+        lines = [line for line in map(str.strip, read_lines(self.path, self.encoding)) if line]
+        return lines[:: self._stride(lines)]
+
+    def official_vocabulary(self) -> set[str] | None:
+        """The word list by which the bakeoff tells out-of-vocabulary words, for a SIGHAN test set."""
+        if self.split != "test" or not self._sighan_name:
+            return None
+        return load_sighan_words(self._sighan_name, None if self.is_remote else self.path)
+
+    def _stride(self, texts: list[str]) -> int:
+        """Thin out evenly, since files are often sorted by topic."""
+        return max(1, -(-sum(map(len, texts)) // self.max_characters)) if self.max_characters else 1

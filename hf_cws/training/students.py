@@ -1,0 +1,164 @@
+"""Make the model that a recipe trains: a new one, or a checkpoint grown to fit new data."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForTokenClassification
+
+from ..corpora import Sentence
+from ..locating import locate
+from ..models.dictionary_file import parse_entries
+from ..models.modeling_dcn import DCNForTokenClassification
+from ..models.modeling_joint import JointTaggerForTokenClassification
+from ..models.textfile import read_lines
+from ..models.tokenization import CharBigramTokenizer
+from ..models.vocabulary import UNKNOWN, Vocabulary
+from ..models.vocabulary_building import Lexicon, build_vocabulary, symbols_of
+from .baselines import BiLSTMTagger, BiRNNTagger
+from .recipe import Recipe, check_options
+
+JIEBA = "jieba"
+MODEL_CLASSES: dict[str, Any] = {
+    "dcn": DCNForTokenClassification,
+    "joint": JointTaggerForTokenClassification,
+    "bilstm": BiLSTMTagger,
+    "birnn": BiRNNTagger,
+}
+
+
+def _read_lexicon(name: str | None) -> Lexicon:
+    if name is None:
+        return {}
+    path = Path(name)
+    if name == JIEBA:
+        if (spec := find_spec(JIEBA)) is None:
+            raise ValueError("This recipe takes its lexicon from jieba; run `pip install jieba==0.42.1`.")
+        path = Path(spec.origin or "").with_name("dict.txt")
+    return {
+        word: (int(count or 1), tag or "") for _, (word, count, tag) in parse_entries(read_lines(path), path)
+    }
+
+
+def tag_set(by_standard: dict[str, list[Sentence]]) -> list[str]:
+    return sorted({tag for sentences in by_standard.values() for row in sentences for tag in row.pos})
+
+
+def _tagger_tags(by_standard: dict[str, list[Sentence]]) -> list[str]:
+    tags = tag_set(by_standard)
+    if tags and not all(row.pos for sentences in by_standard.values() for row in sentences):
+        raise ValueError(
+            "Only some training sentences have tags; tag them all, or set keep_tags: false on each corpus."
+        )
+    return tags
+
+
+def _vocabulary(recipe: Recipe, texts: list[str], has_bigrams: bool, base: Vocabulary | None) -> Vocabulary:
+    settings = recipe.vocabulary
+    return build_vocabulary(
+        texts,
+        min_character_count=settings.min_character_count,
+        min_bigram_count=settings.min_bigram_count,
+        max_bigrams=settings.max_bigrams if has_bigrams else 0,
+        lexicon=_read_lexicon(settings.lexicon),
+        base=base,
+    )
+
+
+def _set_frequencies(model: Any, vocabulary: Vocabulary, texts: list[str]) -> None:
+    """The frequency task's targets: log counts, standardised over the characters of the text."""
+    if hasattr(model, "log_frequencies"):
+        rows = vocabulary.unigram_rows[symbols_of(vocabulary, texts)]
+        logs = np.log1p(np.bincount(rows, minlength=model.config.vocab_size))
+        model.log_frequencies.copy_(torch.from_numpy((logs - logs[rows].mean()) / (logs[rows].std() or 1)))
+
+
+def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[str], seed: int) -> None:
+    from .vectors import character_topics, pretrained_vectors  # gensim takes seconds to import.
+
+    settings, embedding = recipe.vectors, model.embedding
+    texts = texts[:: -(-sum(map(len, texts)) // settings.max_characters)]
+    for origin, name in ((settings.characters, "unigram"), (settings.bigrams, "bigram")):
+        if origin and hasattr(embedding, f"{name}s"):
+            weight = getattr(embedding, f"{name}s").weight.data
+            table = pretrained_vectors(
+                origin, f"{name}_ids", tuple(weight.shape), vocabulary, texts, settings, seed
+            )
+            found = table.any(axis=1)
+            weight[found] = torch.from_numpy(table[found]).to(weight)
+    if topics := model.config.topics:
+        embedding.topics.copy_(torch.from_numpy(character_topics(vocabulary, texts, topics, settings, seed)))
+
+
+def new_student(
+    recipe: Recipe, by_standard: dict[str, list[Sentence]], raw: list[str], seed: int
+) -> tuple[Any, CharBigramTokenizer]:
+    settings = dict(recipe.model)
+    check_options([kind := settings.pop("type", "dcn")], [*MODEL_CLASSES, "teacher"], "model type")
+    config_class = MODEL_CLASSES[kind].config_class
+    check_options(settings, config_class.defaults(), "model")
+    settings |= {
+        "standards": list(by_standard),
+        "pos_tags": [] if kind == "dcn" else _tagger_tags(by_standard),
+    }
+    config = config_class(**settings)
+    if bool(config.lexicon_size) != bool(recipe.vocabulary.lexicon):
+        raise ValueError("Set both model.lexicon_size and vocabulary.lexicon, or neither.")
+    texts = [row.text for sentences in by_standard.values() for row in sentences]
+    is_pretrained = recipe.vectors.characters or recipe.vectors.bigrams
+    # Without pretraining, what occurs only in raw text would keep its random vector.
+    vocabulary = _vocabulary(recipe, texts + raw if is_pretrained else texts, config.bigram_size > 0, None)
+    config.update(vocabulary.sizes)
+    model = MODEL_CLASSES[kind](config)
+    _set_frequencies(model, vocabulary, texts)
+    if is_pretrained or config.topics:
+        _pretrain(model, recipe, vocabulary, texts + raw, seed)
+    return model, CharBigramTokenizer(vocabulary, pos_tags=config.pos_tags)
+
+
+def _copy_weights(old: Any, new: Any) -> None:
+    source, target = old.state_dict(), new.state_dict()
+    same_tags = old.config.pos_tags == new.config.pos_tags
+    default_head = old.config.standards.index(old.config.standard or old.config.standards[0])
+    for name, tensor in target.items():
+        if name.startswith(("layer8.", "crf.")) and not same_tags:
+            continue
+        if name.startswith("heads.") and name not in source:
+            name = f"heads.{default_head}.{name.split('.', 2)[2]}"
+        if name not in source:
+            continue
+        if name.startswith("embedding.") and tensor.shape != source[name].shape:
+            tensor[:] = source[name][UNKNOWN] if "bigram" not in name else 0  # As they were read until now.
+        tensor[tuple(slice(size) for size in source[name].shape)] = source[name]
+
+
+def continued_student(
+    recipe: Recipe, by_standard: dict[str, list[Sentence]]
+) -> tuple[Any, CharBigramTokenizer]:
+    """Grow `recipe.init_from` by the data's new characters, bigrams, standards and tags."""
+    folder = locate(recipe.init_from or "")
+    old = AutoModelForTokenClassification.from_pretrained(folder)
+    settings = {name: getattr(old.config, name) for name in old.config.defaults()}
+    changes = {name: value for name, value in recipe.model.items() if name != "type"}
+    adjustable = [name for name, value in old.config.defaults().items() if isinstance(value, float)]
+    check_options(changes, adjustable, "model (only rates and weights can change with init_from)")
+    texts = [row.text for sentences in by_standard.values() for row in sentences]
+    base = CharBigramTokenizer.from_pretrained(folder).vocabulary
+    vocabulary = _vocabulary(recipe, texts, old.config.bigram_size > 0, base)
+    if isinstance(old, DCNForTokenClassification):
+        settings["standards"] = list(dict.fromkeys([*old.config.standards, *by_standard]))
+    else:
+        tags = _tagger_tags(by_standard)
+        if old.config.pos_tags and not tags:
+            raise ValueError(
+                f"{recipe.init_from} is a tagger, so it needs a tagged corpus; or start from dcn-small."
+            )
+        settings["standards"] = list(by_standard)
+        settings["pos_tags"] = old.config.pos_tags if set(tags) <= set(old.config.pos_tags) else tags
+    config = type(old.config)(**settings | changes | vocabulary.sizes | {"standard": recipe.standards[0]})
+    model = type(old)(config)
+    _copy_weights(old, model)
+    _set_frequencies(model, vocabulary, texts)
+    return model, CharBigramTokenizer(vocabulary, pos_tags=config.pos_tags)

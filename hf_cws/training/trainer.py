@@ -1,0 +1,102 @@
+"""The Hugging Face Trainer, with our batch order, dev metric and sparse updates."""
+
+import dataclasses
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.data import DataLoader
+from transformers import Trainer, TrainingArguments
+
+from .batches import Batches, Examples
+from .optimizer import LazyAdamW
+from .recipe import Recipe, check_options
+
+RUN_STATE_FOLDER = "checkpoints"
+
+
+def training_arguments(recipe: Recipe, output: Path, resume: bool) -> TrainingArguments:
+    if not resume and (
+        (output / "config.json").exists() or any((output / RUN_STATE_FOLDER).glob("checkpoint-*"))
+    ):
+        raise FileExistsError(f"{output} holds an earlier run; add --resume or choose another folder.")
+    known = [field.name for field in dataclasses.fields(TrainingArguments) if field.init]
+    check_options(recipe.trainer, known, "trainer")
+    has_accelerator = torch.accelerator.is_available()
+    defaults = {
+        "output_dir": str(output / RUN_STATE_FOLDER),
+        "eval_strategy": "epoch" if recipe.dev else "no",
+        "save_strategy": "epoch",
+        "logging_strategy": "epoch",
+        "save_total_limit": 1,
+        "load_best_model_at_end": bool(recipe.dev),
+        "metric_for_best_model": "f1" if recipe.dev else None,
+        "max_grad_norm": 0.0,
+        # bf16 and torchrun need to be told that the CPU is meant.
+        "use_cpu": not has_accelerator,
+        "disable_tqdm": False,
+        "report_to": "none",
+        "hub_private_repo": True,
+        "hub_model_id": recipe.name,
+    }
+    return TrainingArguments(**defaults | recipe.trainer)
+
+
+class SegmentationTrainer(Trainer):
+    """Trains on `Examples`, and evaluates by calling `score_dev()`, which returns at least "f1"."""
+
+    def __init__(
+        self,
+        model: torch.nn.Module,
+        args: TrainingArguments,
+        examples: Examples,
+        batches: Batches,
+        score_dev: Callable[[], dict[str, float]],
+        **kwargs: Any,
+    ) -> None:
+        self.examples, self.batches, self.score_dev = examples, batches, score_dev
+        self.has_sparse_gradients = any(getattr(module, "sparse", False) for module in model.modules())
+        if self.has_sparse_gradients:
+            betas = (args.adam_beta1, args.adam_beta2)
+            settings = {"lr": args.learning_rate, "betas": betas, "eps": args.adam_epsilon}
+            kwargs["optimizer_cls_and_kwargs"] = (LazyAdamW, settings)
+        super().__init__(model, args, train_dataset=examples, eval_dataset=examples, **kwargs)
+        self._clock = time.process_time()
+
+    def get_train_dataloader(self) -> DataLoader:
+        loader = DataLoader(self.examples, batch_sampler=self.batches, collate_fn=self.examples.collate)
+        # `Batches` already gives whole rounds, and its batches differ in size.
+        self.accelerator.even_batches = False
+        return self.accelerator.prepare(loader)
+
+    def _get_grad_norm(self, model: torch.nn.Module, grad_norm: Any = None) -> Any:
+        return grad_norm  # The stock method measures it even when nothing is clipped, and fails if sparse.
+
+    def _clip_grad_norm(self, model: torch.nn.Module) -> Any:
+        dense = [
+            weight for weight in model.parameters() if weight.grad is not None and not weight.grad.is_sparse
+        ]
+        return self.accelerator.clip_grad_norm_(dense, self.args.max_grad_norm)
+
+    def floating_point_ops(self, inputs: Any) -> int:
+        return 0  # The stock estimate is for transformers, and walks every parameter at every step.
+
+    def evaluate(self, *args: Any, metric_key_prefix: str = "eval", **kwargs: Any) -> dict[str, float]:
+        # Logged here so that the time of a run survives an interruption.
+        seconds = time.process_time() - self._clock
+        self.model.eval()
+        scores = self.score_dev()
+        metrics = {f"{metric_key_prefix}_{name}": score for name, score in scores.items()}
+        self.log(metrics | {"cpu_seconds": round(seconds, 1)})
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self._clock = time.process_time()
+        return metrics
+
+    def train_or_resume(self) -> None:
+        folder = Path(self.args.output_dir or "")
+        # The state file is written last, so a checkpoint without one was interrupted while being saved.
+        states = folder.glob("checkpoint-*/trainer_state.json")
+        last = max(states, key=lambda state: int(state.parent.name.rpartition("-")[2]), default=None)
+        self.train(resume_from_checkpoint=str(last.parent) if last else None)

@@ -1,0 +1,134 @@
+"""Pretrained character and bigram vectors (word2vec) and character topics (LDA), by gensim."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors, LdaModel, Word2Vec
+
+from ..models.textfile import plain_name, write_atomically
+from ..models.vocabulary import Vocabulary
+from ..models.vocabulary_building import symbols_of
+from .recipe import VectorSettings
+
+PRETRAIN = "word2vec"
+_DEVIATION = 0.3
+_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
+_SHORTEST_DOCUMENT = 50
+
+
+def _cached(compute: Callable[[], np.ndarray], rows: np.ndarray, *settings: object) -> np.ndarray:
+    """Ablations and resumed runs share their pretraining."""
+    key = hashlib.sha256(rows.tobytes() + repr(settings).encode()).hexdigest()[:24]
+    path = Path(os.environ.get("HF_CWS_CACHE", "~/.cache/hf_cws")).expanduser() / "vectors" / f"{key}.npy"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        result = compute()
+        with write_atomically(path) as file:
+            np.save(file, result)
+    return np.load(path)
+
+
+@dataclass
+class _Sentences:
+    rows: np.ndarray
+    ends: np.ndarray
+
+    def __iter__(self) -> Iterator[list[int]]:
+        for sentence in np.split(self.rows, self.ends):
+            known = sentence[sentence > 0].tolist()
+            for start in range(0, len(known), _LONGEST_SENTENCE):
+                yield known[start : start + _LONGEST_SENTENCE]
+
+
+def _embedding_rows(vocabulary: Vocabulary, texts: list[str], feature: str) -> _Sentences:
+    rows = vocabulary.look_up(symbols_of(vocabulary, texts))[feature]
+    return _Sentences(rows, np.cumsum([len(text) + 1 for text in texts]))
+
+
+def _train_word2vec(
+    sentences: _Sentences, shape: tuple[int, int], settings: VectorSettings, seed: int
+) -> np.ndarray:
+    def train() -> np.ndarray:
+        # CBOW with negative sampling. More than one worker would make the result irreproducible.
+        model = Word2Vec(
+            sentences,
+            vector_size=shape[1],
+            sg=0,
+            negative=settings.negative,
+            window=settings.window,
+            epochs=settings.epochs,
+            min_count=1,
+            workers=1,
+            seed=seed,
+        )
+        table = np.zeros(shape, np.float32)
+        table[model.wv.index_to_key] = model.wv.vectors
+        return table
+
+    return _cached(
+        train, sentences.rows, "word2vec", shape, settings.negative, settings.window, settings.epochs, seed
+    )
+
+
+def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
+    try:
+        file = Path(path).expanduser()
+        vectors = KeyedVectors.load_word2vec_format(file, binary=plain_name(file).endswith(".bin"))
+    except (ValueError, EOFError) as error:
+        raise ValueError(f"{path} is not a UTF-8 word2vec file, text or .bin ({error}).") from None
+    if vectors.vector_size != shape[1]:
+        setting = feature.replace("_ids", "_size")
+        raise ValueError(f"{path} has {vectors.vector_size} dimensions; set model.{setting} to that.")
+    length = 1 if feature == "unigram_ids" else 2
+    # Reversed, so that of two spellings with one row, the one listed first is kept.
+    keys = [key for key in reversed(vectors.index_to_key) if len(key) == length]
+    rows = _embedding_rows(vocabulary, keys, feature).rows[:: length + 1]
+    if not rows.any():
+        raise ValueError(f"{path} has no vector for any {length}-character entry of the vocabulary.")
+    table = np.zeros(shape, np.float32)
+    table[rows] = vectors[keys]
+    table[0] = 0
+    return table
+
+
+def pretrained_vectors(
+    origin: str,
+    feature: str,
+    shape: tuple[int, int],
+    vocabulary: Vocabulary,
+    texts: list[str],
+    settings: VectorSettings,
+    seed: int,
+) -> np.ndarray:
+    """A table for "unigram_ids" or "bigram_ids", with zeros where there is no vector."""
+    if origin == PRETRAIN:
+        table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
+    else:
+        table = _read_word2vec(origin, shape, vocabulary, feature)
+    return table * (_DEVIATION / table[table.any(axis=1)].std())
+
+
+def character_topics(
+    vocabulary: Vocabulary, texts: list[str], topics: int, settings: VectorSettings, seed: int
+) -> np.ndarray:
+    """P(topic | character) for each embedding row, from LDA with a line of text as a document."""
+    texts = [text for text in texts if len(text) >= _SHORTEST_DOCUMENT] or texts
+    documents = _embedding_rows(
+        vocabulary, texts[:: -(-len(texts) // settings.topic_documents)], "unigram_ids"
+    )
+    size = vocabulary.sizes["vocab_size"]
+
+    def train() -> np.ndarray:
+        corpus = [list(Counter(document).items()) for document in documents]
+        model = LdaModel(
+            corpus, topics, {row: str(row) for row in range(size)}, random_state=seed, eval_every=None
+        )
+        counts = model.state.get_lambda().T
+        return (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    return _cached(train, documents.rows, "lda", size, topics, seed)
