@@ -36,13 +36,15 @@ _MODULES = {
     "JointTaggerForTokenClassification": "models.modeling_joint",
 }
 __all__ = list(_MODULES)
+_TRANSFORMERS_USERS = [
+    f"{__name__}.models.{name}"
+    for name in ("configuration", "crf", "layers", "modeling", "modeling_dcn", "modeling_joint", "tokenization")
+]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'hf_cws' has no attribute {name!r}")
-    if _MODULES[name].startswith("models."):
-        import_module("transformers")  # First, or its hook would re-enter a half-imported module.
     return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
@@ -50,4 +52,14 @@ def __dir__() -> list[str]:
     return [*globals(), *__all__]
 
 
-wrapt.register_post_import_hook(lambda _: import_module(".registration", __name__), "transformers")
+def _register(_: object) -> None:
+    try:
+        import_module(".registration", __name__)
+    except ImportError as error:
+        # If one of our own modules is what imports transformers, it is half done; its hook tries again.
+        if error.name not in _TRANSFORMERS_USERS:
+            raise
+
+
+for _module in ("transformers", *_TRANSFORMERS_USERS):
+    wrapt.register_post_import_hook(_register, _module)

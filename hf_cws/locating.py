@@ -20,9 +20,7 @@ def checkpoint_path(name: str = DEFAULT_SEGMENTER) -> str:
     return str(BUNDLED / name)
 
 
-def locate(
-    model: str | os.PathLike[str], revision: str | None = None, token: str | bool | None = None
-) -> Path:
+def locate(model: str | os.PathLike[str], revision: str | None = None, token: str | bool | None = None) -> Path:
     """A local folder that holds the model. A bundled name wins over a folder; write ./name for the folder."""
     folder = BUNDLED / model if model in bundled_names() else Path(model).expanduser()
     if not folder.is_dir() and isinstance(model, str) and _HUB_ID.fullmatch(model):

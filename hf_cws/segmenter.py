@@ -1,18 +1,20 @@
 """The everyday API: segment and tag text on the compiled engine, without torch."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from .engine.checkpoint import Checkpoint, read_files
 from .engine.model import CompiledModel
 from .engine.runner import Runner
 from .engine.strings import PAIRS, SEARCH, TOKENS
 from .hardware import usable_cores
-from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, locate
+from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, bundled_names, locate
 from .models.dictionary_file import as_user_words, stored_user_words
 from .models.rules import split_constraints
 from .models.textfile import MAX_TEXT_LENGTH, check_text
@@ -23,18 +25,19 @@ if TYPE_CHECKING:
     import pyarrow
 
 _WORDS = 0
+# Name, files, standard, dictionary, threads. A model that is not bundled keeps its files, so that a pickle
+# opens on a machine without its folder or a token.
+_Parts = tuple[str, dict[str, bytes] | None, str | None, UserWords, int | None]
 
 
 @cache
 def _model_with_lexicon() -> CompiledModel:
-    return CompiledModel(locate(DEFAULT_SEGMENTER), None)
+    return CompiledModel(Checkpoint.from_folder(locate(DEFAULT_SEGMENTER)), None)
 
 
 def _as_list(items: Iterable[str], single_method: str) -> tuple[list[str], list[int]]:
     if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-        raise TypeError(
-            f"Expected a list of strings, not {type(items).__name__}; for one text use {single_method}()."
-        )
+        raise TypeError(f"Expected a list of strings, not {type(items).__name__}; for one text use {single_method}().")
     texts = list(items)
     if set(map(type, texts)) != {str} or max(lengths := list(map(len, texts))) > MAX_TEXT_LENGTH:
         for text in texts:
@@ -46,12 +49,13 @@ def _as_list(items: Iterable[str], single_method: str) -> tuple[list[str], list[
 class Segmenter:
     """Make one with `from_pretrained`. It is safe to share between threads, to fork and to pickle."""
 
-    def __init__(
-        self, source: tuple[Any, ...], model: CompiledModel, user_words: UserWords, threads: int | None
-    ) -> None:
-        self._source, self._model, self._user_words = source, model, user_words
-        self._runner = Runner(model, None, None)
-        self.threads = threads
+    def __init__(self, *, _parts: _Parts | None = None) -> None:
+        if _parts is None:
+            raise TypeError("Make a Segmenter with Segmenter.from_pretrained().")
+        self._name, self._files, standard, self._user_words, self.threads = _parts
+        self._model = CompiledModel(Checkpoint(self._name, self._files or read_files(locate(self._name))), standard)
+        self._runner: Runner | None = None
+        self._lock = threading.Lock()
 
     @classmethod
     def from_pretrained(
@@ -75,16 +79,17 @@ class Segmenter:
             words = stored_user_words(folder / USER_WORDS_FILE)
         else:
             words = as_user_words(user_words, encoding)
-        is_folder = Path(model).expanduser() == folder
-        source = (folder.resolve() if is_folder else model, revision)
-        return cls(source, CompiledModel(folder, standard), words, threads)
+        files = None if model in bundled_names() else read_files(folder)
+        return cls(_parts=(os.fspath(model), files, standard, words, threads))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The model travels by name, and never with a token.
-        return _unpickle, (*self._source, self.standard, self._user_words, self._threads)
+    def __getstate__(self) -> _Parts:
+        return self._name, self._files, self.standard, self._user_words, self._threads
+
+    def __setstate__(self, parts: _Parts) -> None:
+        Segmenter.__init__(self, _parts=parts)
 
     def __repr__(self) -> str:
-        return f"Segmenter({os.fspath(self._source[0])!r}, standard={self.standard!r})"
+        return f"Segmenter({self._name!r}, standard={self.standard!r})"
 
     @property
     def standards(self) -> list[str]:
@@ -112,13 +117,19 @@ class Segmenter:
     def _current(self, mode: int) -> Runner:
         """A runner with the present dictionary and, if `mode` needs it, a lexicon to search."""
         runner = self._runner
-        trie = self._user_words.trie() if self._user_words.entries else None
-        if runner.trie is not trie or (mode & SEARCH and not runner.search):
-            search = runner.search
-            if mode & SEARCH:
-                search = self._model if self._model.has_lexicon else _model_with_lexicon()
-            self._runner = runner = Runner(self._model, trie, search)
+        if runner is None or (mode & SEARCH and not runner.search):
+            search = (self._model if self._model.has_lexicon else _model_with_lexicon()) if mode & SEARCH else None
+            with self._lock:
+                self._runner = runner = Runner(
+                    self._model, self._user_words.trie() if self._user_words else None, search
+                )
         return runner
+
+    @contextmanager
+    def _editing(self) -> Iterator[UserWords]:
+        with self._lock:
+            self._runner = None
+            yield self._user_words
 
     def _with_user_tags(self, items: list[Any], mode: int) -> list[Any]:
         tags = self._user_words.tags
@@ -132,7 +143,8 @@ class Segmenter:
         """The words of `text`: every character but whitespace, once and in order."""
         if type(text) is not str or len(text) > MAX_TEXT_LENGTH:
             check_text(text)
-        return self._current(_WORDS).one(text, _WORDS)  # type: ignore[no-any-return]
+        runner = self._runner or self._current(_WORDS)  # Spelt out, because each Python call shows.
+        return runner.strings(id(text), _WORDS, 0)  # type: ignore[no-any-return]
 
     def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
         return self._current(_WORDS).many(*_as_list(texts, "cut"), _WORDS, self.threads)
@@ -145,29 +157,25 @@ class Segmenter:
     def tokenize(self, text: str, mode: Literal["default", "search"] = "default") -> list[Token]:
         """As `cut`, or `cut_for_search` in search mode, with offsets and a tagger's tags."""
         check_text(text)
-        flags = _token_flags(mode)
-        return self._with_user_tags(self._current(flags).one(text, flags), flags)
+        flags = TOKENS if mode == "default" else _token_flags(mode)
+        runner = self._current(flags)
+        tokens = runner.strings(id(text), flags, 0)
+        return self._with_user_tags(tokens, flags) if self._user_words.tags else tokens
 
-    def tokenize_batch(
-        self, texts: Iterable[str], mode: Literal["default", "search"] = "default"
-    ) -> list[list[Token]]:
+    def tokenize_batch(self, texts: Iterable[str], mode: Literal["default", "search"] = "default") -> list[list[Token]]:
         flags = _token_flags(mode)
         rows = self._current(flags).many(*_as_list(texts, "tokenize"), flags, self.threads)
         return [self._with_user_tags(row, flags) for row in rows]
 
     def require_tags(self) -> None:
         if not self._model.pos_tags:
-            raise ValueError(
-                f"{os.fspath(self._source[0])} has no POS tags; load a tagger, such as {DEFAULT_TAGGER}."
-            )
+            raise ValueError(f"{self._name} has no POS tags; load a tagger, such as {DEFAULT_TAGGER}.")
 
     def tag(self, text: str) -> list[tuple[str, str]]:
         """(word, tag) pairs, with the same words as `cut`."""
         self.require_tags()
         if isinstance(text, list | tuple):
-            raise TypeError(
-                "tag() takes one text; use tag_batch() for several, or tag_words() for split words."
-            )
+            raise TypeError("tag() takes one text; use tag_batch() for several, or tag_words() for split words.")
         check_text(text)
         return self._with_user_tags(self._current(PAIRS).one(text, PAIRS), PAIRS)
 
@@ -183,12 +191,10 @@ class Segmenter:
         if not all(map(str.strip, words)):
             raise ValueError("A word is empty or only whitespace; leave those out.")
         check_text(text := "".join(words))
-        pairs = self._runner.with_gaps(text, PAIRS, split_constraints(words))
+        pairs = self._current(PAIRS).with_gaps(text, PAIRS, split_constraints(words))
         return self._with_user_tags([(word, tag) for word, (_, tag) in zip(words, pairs, strict=True)], PAIRS)
 
-    def cut_arrow(
-        self, texts: "pyarrow.Array | pyarrow.ChunkedArray"
-    ) -> "pyarrow.Array | pyarrow.ChunkedArray":
+    def cut_arrow(self, texts: "pyarrow.Array | pyarrow.ChunkedArray") -> "pyarrow.Array | pyarrow.ChunkedArray":
         """Arrow strings in, Arrow lists of strings out. Nulls stay null."""
         from .engine.arrow import cut_arrow
 
@@ -198,33 +204,25 @@ class Segmenter:
         """Whole lines in, and the UTF-8 of the same lines with spaces between words out."""
         data = np.frombuffer(lines.encode(), np.uint8)
         offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
-        return [
-            words.data.data
-            for words in self._current(_WORDS).utf8(data, offsets, self.threads, as_lines=True)
-        ]
+        return [words.data.data for words in self._current(_WORDS).utf8(data, offsets, self.threads, as_lines=True)]
 
     def add_word(self, word: str, tag: str | None = None) -> None:
         """Keep `word` whole from now on, and let a tagger give it `tag`."""
-        self._user_words.add(word, tag)
+        with self._editing() as words:
+            words.add(word, tag)
 
     def add_split(self, pieces: Sequence[str]) -> None:
         """Always split the string that these pieces spell into exactly these pieces."""
-        self._user_words.add_split(pieces)
+        with self._editing() as words:
+            words.add_split(pieces)
 
     def remove_word(self, word: str) -> None:
         """Undo `add_word`, or `add_split` given the joined pieces."""
-        self._user_words.remove(word)
+        with self._editing() as words:
+            words.remove(word)
 
 
 def _token_flags(mode: str) -> int:
     if mode not in ("default", "search"):
         raise ValueError(f"Unknown mode {mode!r}; choose 'default' or 'search'.")
     return TOKENS | SEARCH if mode == "search" else TOKENS
-
-
-def _unpickle(
-    model: Any, revision: str | None, standard: str, words: UserWords, threads: int | None
-) -> Segmenter:
-    return Segmenter.from_pretrained(
-        model, revision=revision, standard=standard, user_words=words, threads=threads
-    )

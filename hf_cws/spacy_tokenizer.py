@@ -35,8 +35,6 @@ def create_tokenizer(
     model: str = DEFAULT_SEGMENTER, standard: str | None = None, user_words: list[str] | str | None = None
 ) -> Callable[[Any], SpacyTokenizer]:
     def create(nlp: Any) -> SpacyTokenizer:
-        return SpacyTokenizer(
-            nlp.vocab, Segmenter.from_pretrained(model, standard=standard, user_words=user_words)
-        )
+        return SpacyTokenizer(nlp.vocab, Segmenter.from_pretrained(model, standard=standard, user_words=user_words))
 
     return create

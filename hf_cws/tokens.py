@@ -27,8 +27,7 @@ def to_json(value: Any) -> str:
 
 def token_objects(tokens: Sequence[Token], with_tags: bool) -> list[dict[str, Any]]:
     return [
-        {"text": token.text, "start": token.start, "end": token.end}
-        | ({"pos": token.pos} if with_tags else {})
+        {"text": token.text, "start": token.start, "end": token.end} | ({"pos": token.pos} if with_tags else {})
         for token in tokens
     ]
 

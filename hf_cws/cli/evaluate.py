@@ -12,9 +12,7 @@ from .options import Commands, add_corpus, add_model, corpus_entry, load_segment
 def add_commands(commands: Commands) -> None:
     summary = "score a model, or a file of predictions, against a gold corpus"
     parser = commands.add_parser("evaluate", help=summary, description=f"{summary.capitalize()}.")
-    parser.add_argument(
-        "gold", help="a file, a folder, sighan:NAME, hf:OWNER/NAME or a data set that recipes name"
-    )
+    parser.add_argument("gold", help="a file, a folder, sighan:NAME, hf:OWNER/NAME or a data set that recipes name")
     parser.add_argument("--predictions", metavar="FILE", help="score this file instead of a model")
     parser.add_argument("--vocabulary", metavar="FILE", help="training words, one a line, for OOV recall")
     parser.add_argument("--split", default="test", help="of a source that has splits (test)")
@@ -47,11 +45,7 @@ def run(args: argparse.Namespace) -> None:
         predicted = read_file(args.predictions, encoding=args.encoding)
     else:
         segmenter = load_segmenter(args)
-        if (
-            not args.standard
-            and source.standard != segmenter.standard
-            and source.standard in segmenter.standards
-        ):
+        if not args.standard and source.standard != segmenter.standard and source.standard in segmenter.standards:
             segmenter = load_segmenter(args, source.standard)
         predicted = run_segmenter(segmenter, [sentence.text for sentence in gold])
     vocabulary = source.official_vocabulary()
@@ -59,9 +53,7 @@ def run(args: argparse.Namespace) -> None:
         vocabulary = {line.strip() for line in read_lines(args.vocabulary, args.encoding)}
     scores = score_sentences(predicted, gold, vocabulary)
     if args.by_tag and "by_tag" not in scores:
-        raise ValueError(
-            "--by-tag needs tags in both the gold corpus and the predictions; try --model tagger-small."
-        )
+        raise ValueError("--by-tag needs tags in both the gold corpus and the predictions; try --model tagger-small.")
     if args.json:
         print(json.dumps(scores, ensure_ascii=False))
     else:

@@ -10,15 +10,11 @@ Commands = Any  # argparse has no public name for what `add_subparsers` returns.
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--encoding", default="utf-8", help="of the files read, such as gb18030, big5 or utf-16"
-    )
+    parser.add_argument("--encoding", default="utf-8", help="of the files read, such as gb18030, big5 or utf-16")
 
 
 def add_model(parser: argparse.ArgumentParser, default: str) -> None:
-    parser.add_argument(
-        "-m", "--model", default=default, help=f"a bundled name, a folder or a Hub id ({default})"
-    )
+    parser.add_argument("-m", "--model", default=default, help=f"a bundled name, a folder or a Hub id ({default})")
     parser.add_argument("--revision", help="of a model on the Hub")
     parser.add_argument("--standard", help="the head to use, such as pku, msr or gsd")
     parser.add_argument("--user-words", metavar="FILE", help="a dictionary in jieba's format")
@@ -41,9 +37,7 @@ def load_segmenter(args: argparse.Namespace, standard: str | None = None) -> "Se
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:
     add_encoding(parser)
-    parser.add_argument(
-        "--format", help="words, slash, underscore, conllu, bmes, sighan or ctb; default: recognised"
-    )
+    parser.add_argument("--format", help="words, slash, underscore, conllu, bmes, sighan or ctb; default: recognised")
     parser.add_argument("--name", help="which corpus of a folder: pku, msr, as, cityu, ctb5, ctb6 or ctb7")
     parser.add_argument("--data-dir", default=".", help="the folder of the data sets that recipes name")
 

@@ -7,9 +7,7 @@ from .options import Commands
 
 def add_commands(commands: Commands) -> None:
     summary = "publish a model to the Hugging Face Hub in one commit"
-    parser = commands.add_parser(
-        "push", help=summary, description="Publish a model to the Hub in one commit."
-    )
+    parser = commands.add_parser("push", help=summary, description="Publish a model to the Hub in one commit.")
     parser.add_argument("model", help="a bundled name or a folder")
     parser.add_argument("repository", help="OWNER/NAME")
     parser.add_argument("--public", action="store_true", help="a new repository is otherwise private")

@@ -27,22 +27,16 @@ def add_commands(commands: Commands) -> None:
         ("segment", DEFAULT_SEGMENTER, "split text into words"),
         ("tag", DEFAULT_TAGGER, "split text into words and tag them"),
     ):
-        parser = commands.add_parser(
-            name, help=summary, description=f"{summary.capitalize()}. Output is UTF-8."
-        )
+        parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}. Output is UTF-8.")
         parser.add_argument("texts", nargs="*", metavar="TEXT", help="default: --input, or standard input")
-        parser.add_argument(
-            "-i", "--input", nargs="+", action="extend", metavar="FILE", help="may be compressed"
-        )
+        parser.add_argument("-i", "--input", nargs="+", action="extend", metavar="FILE", help="may be compressed")
         parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
         parser.add_argument("--format", choices=WRITERS, help="default: plain, or jsonl with --field")
         parser.add_argument("--field", help="read JSON Lines, and take the text from this field")
         add_encoding(parser)
         add_model(parser, model)
         if name == "segment":
-            parser.add_argument(
-                "--search", action="store_true", help="add the shorter words inside long ones"
-            )
+            parser.add_argument("--search", action="store_true", help="add the shorter words inside long ones")
         parser.set_defaults(run=run, with_tags=name == "tag", search=False)
 
 
@@ -61,9 +55,7 @@ def _input_files(args: argparse.Namespace) -> list[str]:
         raise ValueError("Give texts or --input files, not both.")
     for text in args.texts:
         if os.path.isfile(text):  # noqa: PTH113 (pathlib raises on a long text)
-            raise ValueError(
-                f"{text} is a file: use --input to read it, or standard input to segment its name."
-            )
+            raise ValueError(f"{text} is a file: use --input to read it, or standard input to segment its name.")
     files = [] if args.texts else args.input or [STDIN]
     for file in files:
         if file != STDIN:
@@ -88,9 +80,7 @@ def _field_of(line: str, field: str) -> str | None:
     return record[field]  # type: ignore[no-any-return]
 
 
-def _convert(
-    segmenter: "Segmenter", args: argparse.Namespace, lines: list[str], file: str, lines_before: int
-) -> bytes:
+def _convert(segmenter: "Segmenter", args: argparse.Namespace, lines: list[str], file: str, lines_before: int) -> bytes:
     texts: list[str | None] = list(lines)
     if args.field:
         for index, line in enumerate(lines):

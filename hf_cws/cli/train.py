@@ -13,15 +13,11 @@ _STANDARD_PREFIX = re.compile(r"([\w-]+)=(.+)")
 def add_commands(commands: Commands) -> None:
     summary = "train a model from a recipe"
     parser = commands.add_parser("train", help=summary, description=f"{summary.capitalize()}.")
-    parser.add_argument(
-        "recipe", help="a YAML file, or a bundled recipe such as dcn-paper, dcn-small or fine-tune"
-    )
+    parser.add_argument("recipe", help="a YAML file, or a bundled recipe such as dcn-paper, dcn-small or fine-tune")
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="such as trainer.seed=1")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FOLDER")
     for split in ("train", "dev", "test"):
-        parser.add_argument(
-            f"--{split}", action="append", metavar="[STANDARD=]CORPUS", help="may be repeated"
-        )
+        parser.add_argument(f"--{split}", action="append", metavar="[STANDARD=]CORPUS", help="may be repeated")
     parser.add_argument("--unlabelled", action="append", metavar="FILE", help="raw text; may be repeated")
     parser.add_argument("--init-from", metavar="MODEL", help="continue from this checkpoint")
     parser.add_argument("--resume", action="store_true", help="go on from the last saved epoch in --output")
@@ -44,19 +40,19 @@ def _data_settings(args: argparse.Namespace) -> dict[str, Any]:
     for split in ("train", "dev", "test", "unlabelled"):
         if locations := getattr(args, split):
             settings[split] = [_entry(args, location, split) for location in locations]
-    if args.train and not args.dev and "path" in (first := settings["train"][0]):
-        # Every twentieth sentence chooses the best epoch.
-        settings["dev"] = [first | {"scheme": "interleaved", "parts": ["dev"]}]
-        settings["train"][0] = first | {"scheme": "interleaved", "parts": ["train", "test"]}
+    if args.train and not args.dev:  # Every twentieth sentence of each standard's first corpus chooses the epoch.
+        for entry in {entry.get("standard"): entry for entry in reversed(settings["train"])}.values():
+            label = {"id": f"{entry['standard']}-dev"} if "standard" in entry and "path" in entry else {}
+            if "path" in entry:
+                settings["dev"].append(entry | label | {"scheme": "interleaved", "parts": ["dev"]})
+                entry.update(scheme="interleaved", parts=["train", "test"])
     return settings | ({"init_from": args.init_from} if args.init_from else {})
 
 
 def run(args: argparse.Namespace) -> None:
     from ..training.recipe import load_recipe, parse_overrides
 
-    recipe = load_recipe(
-        args.recipe, _data_settings(args), parse_overrides(args.overrides), data_dir=args.data_dir
-    )
+    recipe = load_recipe(args.recipe, _data_settings(args), parse_overrides(args.overrides), data_dir=args.data_dir)
 
     from ..training.run import train
 

@@ -95,23 +95,23 @@ def read_bmes(lines: Lines) -> Iterator[Sentence]:
         words: list[str] = []
         tags: list[str] = []
         previous = "S"
+        # With B/I tags alone, a word may end on either.
+        unfinished = "BM" if any(line.split()[-1][0] in "MESmes" for _, line in block) else "M"
         for number, line in block:
             fields = line.split()
             tag = _POSITION_TAG.fullmatch(fields[-1])
             if len(fields) != 2 or not tag:
                 raise MalformedLine(number, f"expected a character and B, M, E or S, found {line[:40]!r}")
             position = tag[1].upper()
-            if position in "BS" and previous != "M":
+            if position in "BS" and previous not in unfinished:
                 words.append(fields[0])
                 tags += [tag[2]] if tag[2] else []
             elif position in "MIE" and previous in "BMI":
                 words[-1] += fields[0]
             else:
-                raise MalformedLine(
-                    number, f"{position} cannot follow {previous if words else 'a blank line'}"
-                )
+                raise MalformedLine(number, f"{position} cannot follow {previous if words else 'a blank line'}")
             previous = position
-        if previous == "M":
+        if previous in unfinished:
             raise MalformedLine(number, "the sentence ends inside a word")
         if tags and len(tags) != len(words):
             raise MalformedLine(block[0][0], "only some words of this sentence have a POS")
@@ -146,7 +146,7 @@ def _guess_format(name: str, sample: list[str]) -> str:
 
 
 def _is_conllu_line(line: str) -> bool:
-    return line.startswith(("# text", "# sent_id")) or (line[0].isdigit() and line.count("\t") == 9)
+    return line.startswith(("# text", "# sent_id")) or (line[0].isdigit() and line.rstrip().count("\t") == 9)
 
 
 def read_file(file: File, format: str | None = None, encoding: str = "utf-8") -> list[Sentence]:

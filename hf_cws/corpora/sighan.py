@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from datasets import DatasetDict, DownloadManager
+from datasets import DatasetDict, DownloadConfig, DownloadManager
 
 from ..models.textfile import File, as_path, read_lines
 from .formats import read_file
@@ -18,7 +18,7 @@ def _find_root(name: str | None, path: File | None, url: str) -> Path | zipfile.
         raise ValueError(f"Unknown SIGHAN corpus {name!r}; name one of {', '.join(SIGHAN_CORPORA)}.")
     if path is None:
         try:
-            path = DownloadManager().download(url)
+            path = DownloadManager(download_config=DownloadConfig(use_etag=False)).download(url)
         except Exception as error:  # The HTTP client's errors share no base class.
             raise OSError(f"Could not fetch {url} ({error}); download it and give its path.") from None
     root = as_path(path)
@@ -39,9 +39,7 @@ def load_sighan(name: str | None, path: File | None = None, *, url: str = SIGHAN
         # A few lines of testing/ differ from the gold file, so the input comes from here too.
         "test": root / "gold" / ("as_testing_gold.utf8" if name == "as" else f"{name}_test_gold.utf8"),
     }
-    return DatasetDict(
-        {split: to_dataset(read_file(file, "words")) for split, file in files.items() if file.exists()}
-    )
+    return DatasetDict({split: to_dataset(read_file(file, "words")) for split, file in files.items() if file.exists()})
 
 
 def load_sighan_words(name: str | None, path: File | None = None, *, url: str = SIGHAN_URL) -> set[str]:

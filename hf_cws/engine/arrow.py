@@ -29,18 +29,14 @@ def _cut_array(runner: Runner, texts: pa.Array, threads: int) -> list[pa.Array]:
     arrays, row = [], 0
     for words in runner.utf8(np.frombuffer(data or b"", np.uint8), offsets, threads, as_lines=False):
         count = len(words.row_offsets) - 1
-        arrays.append(
-            _to_lists(words, None if nulls is None else nulls.slice(row, count).take(np.arange(count)))
-        )
+        arrays.append(_to_lists(words, None if nulls is None else nulls.slice(row, count).take(np.arange(count))))
         row += count
     return arrays
 
 
 def cut_arrow(runner: Runner, texts: pa.Array | pa.ChunkedArray, threads: int) -> pa.Array | pa.ChunkedArray:
     if not isinstance(texts, pa.Array | pa.ChunkedArray):
-        raise TypeError(
-            f"cut_arrow() takes an Arrow array, not {type(texts).__name__}; for a list use cut_batch()."
-        )
+        raise TypeError(f"cut_arrow() takes an Arrow array, not {type(texts).__name__}; for a list use cut_batch().")
     kind = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
     if kind not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
         raise TypeError(f"cut_arrow() takes strings, not {texts.type}; cast the column to string first.")

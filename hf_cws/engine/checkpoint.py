@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, deserialize
 
-from ..models.checkpoint_format import BATCH_NORM_EPSILON, DCN_TYPE, JOINT_TYPE, check_format_version
+from ..models.checkpoint_format import BATCH_NORM_EPSILON, DCN_TYPE, JOINT_TYPE, check_format_version, damaged
 from ..models.vocabulary import VOCABULARY_FILE, Vocabulary
 
 _FLOAT_TYPES = {"F16": np.float16, "F32": np.float32, "F64": np.float64, "BF16": np.uint16}
@@ -27,42 +27,43 @@ def _as_float32(tensor: dict[str, Any]) -> np.ndarray:
     return values.astype(np.float32, copy=False)
 
 
+def read_files(folder: Path) -> dict[str, bytes]:
+    """All that the engine needs of a checkpoint."""
+    names = ("config.json", "model.safetensors", VOCABULARY_FILE)
+    for name in names:
+        if not (folder / name).is_file():
+            raise FileNotFoundError(f"{folder} has no {name}; give a folder with a saved model and tokenizer.")
+    return {name: (folder / name).read_bytes() for name in names}
+
+
 class Checkpoint:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, name: str, files: dict[str, bytes]) -> None:
+        self.name = name
         try:
-            self.config: dict[str, Any] = json.loads(self._file("config.json").read_bytes())
+            self.config: dict[str, Any] = json.loads(files["config.json"])
         except ValueError as error:
-            raise self.damaged(f"config.json: {error}") from None
+            raise damaged(name, f"config.json: {error}") from None
         if not isinstance(self.config, dict) or self.config.get("model_type") not in (DCN_TYPE, JOINT_TYPE):
-            raise ValueError(f"{folder} is not an hf_cws model; give one of type {DCN_TYPE} or {JOINT_TYPE}.")
+            raise ValueError(f"{name} is not an hf_cws model; give one of type {DCN_TYPE} or {JOINT_TYPE}.")
         check_format_version(self.config.get("format_version"))
         try:
-            tensors = deserialize(self._file("model.safetensors").read_bytes())
+            tensors = deserialize(files["model.safetensors"])
         except SafetensorError as error:
-            raise self.damaged(f"model.safetensors: {error}") from None
-        self.tensors = {
-            name: _as_float32(tensor) for name, tensor in tensors if tensor["dtype"] in _FLOAT_TYPES
-        }
-        self.vocabulary = Vocabulary.load(self._file(VOCABULARY_FILE))
+            raise damaged(name, f"model.safetensors: {error}") from None
+        self.tensors = {key: _as_float32(tensor) for key, tensor in tensors if tensor["dtype"] in _FLOAT_TYPES}
+        self.vocabulary = Vocabulary.from_bytes(files[VOCABULARY_FILE], name)
 
-    def _file(self, name: str) -> Path:
-        if not (self.folder / name).is_file():
-            raise FileNotFoundError(
-                f"{self.folder} has no {name}; give a folder with a saved model and tokenizer."
-            )
-        return self.folder / name
-
-    def damaged(self, cause: object) -> ValueError:
-        return ValueError(f"{self.folder} is damaged ({cause}); copy or download the checkpoint again.")
+    @classmethod
+    def from_folder(cls, folder: Path) -> "Checkpoint":
+        return cls(str(folder), read_files(folder))
 
     def tensor(self, name: str, *shape: int) -> np.ndarray:
         """Kernels trust every size, so each is checked here."""
         values = self.tensors.get(name)
         if values is None or values.shape != shape:
-            raise self.damaged(f"{name} is missing or not of shape {shape}")
+            raise damaged(self.name, f"{name} is missing or not of shape {shape}")
         if not np.isfinite(values).all():
-            raise self.damaged(f"{name} holds values that are not finite")
+            raise damaged(self.name, f"{name} holds values that are not finite")
         return values
 
     def affine(self, name: str, outputs: int, inputs: int, taps: int = 1) -> Affine:

@@ -63,7 +63,5 @@ def stage_address(function: Callable[..., int]) -> int:
 def entry_point(function: Callable[..., Any], *, nogil: bool = False) -> Callable[..., Any]:
     """Compile a function of integers and addresses, to be called from Python with no type dispatch."""
     signature = tuple(_integers(function))
-    _stages.append(
-        dispatcher := _compile(function, numba.njit, signature, nogil=nogil, no_cfunc_wrapper=True)
-    )
+    _stages.append(dispatcher := _compile(function, numba.njit, signature, nogil=nogil, no_cfunc_wrapper=True))
     return dispatcher.get_overload(signature)  # type: ignore[no-any-return]

@@ -2,9 +2,10 @@
 
 from ..models.rules import CUT, FREE, JOIN
 from .compiling import kernel
+from .first_layer import first_layer
 from .layout import MAX_ACTIVATION, WIDTH_STEP, WINDOW
 from .native import Pointer, Record, advance, int16s, model_at, release, uint8s, uint32s
-from .network import allocate_scratch, apply_layer, first_layer, layer_of
+from .network import allocate_scratch, apply_layer, layer_of
 from .vectors import clamp, load_chunk, multiply_pairs, store, total
 
 
@@ -23,9 +24,7 @@ def _exit_early(model: Record, values: Pointer, length: int, odds: Pointer) -> N
 
 
 @kernel
-def _list_open_gaps(
-    model: Record, gaps: Pointer, first: int, last: int, odds: Pointer, open_gaps: Pointer
-) -> int:
+def _list_open_gaps(model: Record, gaps: Pointer, first: int, last: int, odds: Pointer, open_gaps: Pointer) -> int:
     """Give every free gap its early verdict, and list those where that is too close to call."""
     count, margin = 0, model.exit_margin
     for index in range(first, last):
@@ -44,17 +43,13 @@ def _list_nearby(open_gaps: Pointer, open_count: int, distance: int, length: int
             max(open_gaps[index] - distance, following),
             min(open_gaps[index] + distance + 1, length),
         )
-        for offset in range(
-            2 * distance + 1
-        ):  # Always the same number of turns, so the branch is predictable.
+        for offset in range(2 * distance + 1):  # Always the same number of turns, so the branch is predictable.
             rows[count + offset] = first + offset
         count, following = count + last - first, last
     return count
 
 
-def decode_dcn(
-    model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int
-) -> int:
+def decode_dcn(model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int) -> int:
     """Settle every FREE gap of one text. Returns 0 if memory ran out."""
     model = model_at(model_address)
     memory, list_size, rows, source, target, _ = allocate_scratch(model, length)
@@ -66,9 +61,7 @@ def decode_dcn(
         size, gaps = min(length, start + WINDOW + model.halo) - low, advance(uint8s(gaps_address), low)
         first_layer(model, advance(uint32s(codes_address), low), size, rows, list_size, target, source)
         _exit_early(model, source, size, odds)
-        open_count = _list_open_gaps(
-            model, gaps, start - low, min(length, start + WINDOW) - low, odds, open_gaps
-        )
+        open_count = _list_open_gaps(model, gaps, start - low, min(length, start + WINDOW) - low, odds, open_gaps)
         for index in range(1, model.layer_count if open_count else 0):
             distance = (model.block_count - 1 - index) * model.reach
             listed, count = open_gaps, open_count
@@ -79,8 +72,6 @@ def decode_dcn(
         stride = layer_of(model, model.layer_count - 1).output_width
         for index in range(open_count):
             scores = advance(source, open_gaps[index] * stride)  # B, M, E, S.
-            gaps[open_gaps[index]] = CUT + (JOIN - CUT) * (
-                max(scores[1], scores[2]) > max(scores[0], scores[3])
-            )
+            gaps[open_gaps[index]] = CUT + (JOIN - CUT) * (max(scores[1], scores[2]) > max(scores[0], scores[3]))
     release(memory)
     return 1

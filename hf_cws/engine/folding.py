@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..models.checkpoint_format import damaged
 from ..models.vocabulary import LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
 from .checkpoint import Affine, Checkpoint
 from .layout import CLASS_MASK
@@ -16,7 +17,7 @@ class FirstLayer:
     bigram_vectors: np.ndarray  # (bigrams, size)
     bigram_layer: Affine  # One tap more than a block has, on the left.
     unigram_spans: np.ndarray  # (characters, taps, width)
-    lexicon_spans: np.ndarray  # (word lengths, classes, longest word + taps - 1, width)
+    lexicon_spans: list[np.ndarray]  # For each word length, (classes, length + taps - 1, width)
 
 
 def _spans(vectors: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -25,21 +26,17 @@ def _spans(vectors: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return (vectors @ weight[:, ::-1].transpose(2, 1, 0).reshape(size, taps * width)).reshape(-1, taps, width)
 
 
-def _lexicon_spans(checkpoint: Checkpoint, weight: np.ndarray) -> np.ndarray:
+def _lexicon_spans(checkpoint: Checkpoint, weight: np.ndarray) -> list[np.ndarray]:
     width, taps, size = weight.shape
-    spans = np.zeros(
-        (len(LEXICON_LENGTHS), CLASS_MASK + 1, max(LEXICON_LENGTHS) + taps - 1, width), np.float32
-    )
+    spans = [np.zeros((CLASS_MASK + 1, length + taps - 1, width), np.float32) for length in LEXICON_LENGTHS]
     if size:
         tags = checkpoint.tensor("embedding.lexicon.tags", sum(LEXICON_LENGTHS), LEXICON_TAGS, size)
-        bands = checkpoint.tensor(
-            "embedding.lexicon.frequencies", sum(LEXICON_LENGTHS), LEXICON_FREQUENCIES, size
-        )
+        bands = checkpoint.tensor("embedding.lexicon.frequencies", sum(LEXICON_LENGTHS), LEXICON_FREQUENCIES, size)
         slots = iter((tags[:, :, None] + bands[:, None]).reshape(len(tags), -1, size))
         for index, length in enumerate(LEXICON_LENGTHS):
             for place in range(length):
                 vectors = next(slots)
-                spans[index, 1 : 1 + len(vectors), place : place + taps] += _spans(vectors, weight)
+                spans[index][1 : 1 + len(vectors), place : place + taps] += _spans(vectors, weight)
     return spans
 
 
@@ -47,33 +44,23 @@ def fold_first_layer(checkpoint: Checkpoint) -> FirstLayer:
     config = checkpoint.config
     rows, bigram_size, topics = config["vocab_size"], config["bigram_size"], config["topics"]
     sizes = checkpoint.vocabulary.sizes
-    if sizes["vocab_size"] > rows or (
-        bigram_size and sizes["bigram_vocab_size"] > config["bigram_vocab_size"]
-    ):
-        raise checkpoint.damaged("the tokenizer has more entries than the model")
+    if sizes["vocab_size"] > rows or (bigram_size and sizes["bigram_vocab_size"] > config["bigram_vocab_size"]):
+        raise damaged(checkpoint.name, "the tokenizer has more entries than the model")
     characters = checkpoint.tensor("embedding.unigrams.weight", rows, config["unigram_size"])
     if topics:
         characters = np.hstack([characters, checkpoint.tensor("embedding.topics", rows, topics)])
     lexicon_start = characters.shape[1] + (config["bigram_output_size"] if bigram_size else 0)
     block = checkpoint.block(0, lexicon_start + config["lexicon_size"])
-    for_characters, for_bigrams, for_lexicon = np.split(
-        block.weight, [characters.shape[1], lexicon_start], axis=2
-    )
+    for_characters, for_bigrams, for_lexicon = np.split(block.weight, [characters.shape[1], lexicon_start], axis=2)
     unigram_spans = _spans(characters, for_characters)
     width, taps, _ = block.weight.shape
     vectors, weight = np.zeros((1, 0), np.float32), np.zeros((width, taps + 1, bigram_size), np.float32)
     if bigram_size:
-        vectors = checkpoint.tensor(
-            "embedding.bigrams.weight", config["bigram_vocab_size"], bigram_size
-        ).copy()
+        vectors = checkpoint.tensor("embedding.bigrams.weight", config["bigram_vocab_size"], bigram_size).copy()
         vectors[0] = 0
-        convolution = checkpoint.affine(
-            "embedding.bigram_convolution", for_bigrams.shape[2], bigram_size, taps=2
-        )
+        convolution = checkpoint.affine("embedding.bigram_convolution", for_bigrams.shape[2], bigram_size, taps=2)
         for side in range(2):
             weight[:, side : side + taps] += for_bigrams @ convolution.weight[:, side]
         # This bias exists only where there is a character, so it goes with the characters.
         unigram_spans += _spans(convolution.bias[None], for_bigrams)
-    return FirstLayer(
-        vectors, Affine(weight, block.bias), unigram_spans, _lexicon_spans(checkpoint, for_lexicon)
-    )
+    return FirstLayer(vectors, Affine(weight, block.bias), unigram_spans, _lexicon_spans(checkpoint, for_lexicon))

@@ -14,7 +14,7 @@ Kernels get these records by address, and a field that names an array holds that
 import numpy as np
 
 WIDTH_STEP = 32  # Widths are padded to a multiple of this.
-BIGRAM_STEP = 8  # And bigram vectors to a multiple of this.
+BIGRAM_STEP = 4  # And bigram vectors to a multiple of this.
 WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
 MAX_ACTIVATION = 8191
 INT16_LIMIT = 32767
@@ -39,6 +39,7 @@ LAYER = _record(
     "left",  # How many of the taps lie before the character.
     "input_width",
     "output_width",
+    "output_count",  # Those that are computed: all, except in the last layer.
 )
 
 MODEL = _record(
@@ -51,7 +52,7 @@ MODEL = _record(
     "bigram_vectors",
     "unigram_rows",
     "unigram_spans",
-    "lexicon_spans",  # For words of 2, 3 and 4 characters, each indexed by class, every span padded to the longest.
+    "lexicon_spans",  # Three addresses, for words of 2, 3 and 4 characters, each indexed by class.
     "layers",  # The first takes bigram vectors, and the last gives scores.
     "layer_count",
     "block_count",

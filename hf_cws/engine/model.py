@@ -4,17 +4,17 @@ Each layer's output has one *step*, the real value of one int16 unit. It is set 
 through the float layers, with room to spare for real text, so a checkpoint needs no calibration data.
 """
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..models.characters import character_kinds
-from ..models.checkpoint_format import DCN_TYPE, head_index
+from ..models.checkpoint_format import DCN_TYPE, damaged, head_index
 from ..models.vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
 from .checkpoint import Affine, Checkpoint
 from .compiling import entry_point, stage_address
 from .dcn import decode_dcn
+from .first_layer import fill_ngrams
 from .folding import FirstLayer, fold_first_layer
 from .layout import (
     BIGRAM_STEP,
@@ -29,7 +29,6 @@ from .layout import (
     WIDTH_STEP,
 )
 from .native import address_of
-from .network import fill_ngrams
 from .spans import mark_gaps_stage
 from .tagger import decode_tagger
 from .vectors import LANES
@@ -62,9 +61,7 @@ def _to_int16(values: np.ndarray, step: float | np.ndarray) -> np.ndarray:
 def _weight_steps(weight: np.ndarray) -> np.ndarray:
     """For each row, the finest step with which no input can overflow its sum."""
     sizes = np.abs(weight)
-    steps = np.maximum(
-        sizes.max(axis=1, initial=0) / INT16_LIMIT, sizes.sum(axis=1) * MAX_ACTIVATION / _SUM_LIMIT
-    )
+    steps = np.maximum(sizes.max(axis=1, initial=0) / INT16_LIMIT, sizes.sum(axis=1) * MAX_ACTIVATION / _SUM_LIMIT)
     return np.where(steps > 0, steps, 1)
 
 
@@ -97,24 +94,23 @@ def _probe(first: FirstLayer, vocabulary: Vocabulary) -> np.ndarray:
 class CompiledModel:
     """One head of a checkpoint, ready to run. `address` is that of its MODEL record. It never changes."""
 
-    def __init__(self, folder: Path, standard: str | None) -> None:
+    def __init__(self, checkpoint: Checkpoint, standard: str | None) -> None:
         self._arrays: list[np.ndarray] = []
         self._layers: list[tuple[int, ...]] = []
         self._fields: dict[str, int] = {}
-        checkpoint = Checkpoint(folder)
         try:
             config = checkpoint.config
             self.standards: list[str] = config["standards"]
             self.pos_tags: list[str] = config["pos_tags"]
             self.head = head_index(self.standards, config.get("standard") if standard is None else standard)
+            if f"blocks.{config['num_hidden_layers']}.convolution.bias" in checkpoint.tensors:
+                raise damaged(checkpoint.name, "it has more blocks than config.json says")
             self._add_network(checkpoint)
         except (KeyError, TypeError) as error:
-            raise checkpoint.damaged(f"config.json: missing or wrong {error}") from None
+            raise damaged(checkpoint.name, f"config.json: missing or wrong {error}") from None
         self.has_lexicon = len(checkpoint.vocabulary.lexicon) > 0
         self._add_lookups(checkpoint.vocabulary, config["bigram_size"] > 0)
-        self.address = self._hold(
-            np.array([self._fields.get(name, 0) for name in MODEL.names or ()], np.int64)
-        )
+        self.address = self._hold(np.array([self._fields.get(name, 0) for name in MODEL.names or ()], np.int64))
 
     def _hold(self, values: np.ndarray) -> int:
         """The address of a copy that starts on a cache line and lives as long as this model."""
@@ -139,11 +135,9 @@ class CompiledModel:
         biases = (_pad(layer.bias, WIDTH_STEP) / step + 0.5).astype(np.float32)  # The kernel rounds down.
         limits = (0, MAX_ACTIVATION) if relu else (-INT16_LIMIT, INT16_LIMIT)
         addresses = map(self._hold, (groups.transpose(0, 2, 1, 3), scales, biases))
-        self._layers.append((*addresses, *limits, taps, taps // 2, inputs, outputs))
+        self._layers.append((*addresses, *limits, taps, taps // 2, inputs, outputs, outputs))
 
-    def _extend(
-        self, layer: Affine, values: np.ndarray, step: float, relu: bool = True
-    ) -> tuple[np.ndarray, float]:
+    def _extend(self, layer: Affine, values: np.ndarray, step: float, relu: bool = True) -> tuple[np.ndarray, float]:
         """Add a layer that reads the probe's `values`, and return the probe's output and its step."""
         output = np.maximum(_run(layer, values), 0 if relu else -np.inf)
         output_step = _step_for(output, (MAX_ACTIVATION if relu else INT16_LIMIT / 2) / _HEADROOM)
@@ -154,15 +148,14 @@ class CompiledModel:
         first = fold_first_layer(checkpoint)
         sums = _probe(first, checkpoint.vocabulary)
         values = np.maximum(sums, 0)
-        step = max(
-            _step_for(values, MAX_ACTIVATION / _HEADROOM), _step_for(sums, INT16_LIMIT / 2 / _HEADROOM)
-        )
+        step = max(_step_for(values, MAX_ACTIVATION / _HEADROOM), _step_for(sums, INT16_LIMIT / 2 / _HEADROOM))
         bigram_step = _step_for(first.bigram_vectors, MAX_ACTIVATION)
         self._add_layer(first.bigram_layer, bigram_step, step, relu=False, input_padding=BIGRAM_STEP)
+        lexicon_spans = [self._hold(_pad(_to_int16(spans, step), WIDTH_STEP)) for spans in first.lexicon_spans]
         self._fields.update(
             bigram_vectors=self._hold(_pad(_to_int16(first.bigram_vectors, bigram_step), BIGRAM_STEP)),
             unigram_spans=self._hold(_pad(_to_int16(first.unigram_spans, step), WIDTH_STEP)),
-            lexicon_spans=self._hold(_pad(_to_int16(first.lexicon_spans, step), WIDTH_STEP)),
+            lexicon_spans=self._hold(np.array(lexicon_spans, np.int64)),
         )
         return values, step
 
@@ -180,6 +173,7 @@ class CompiledModel:
             values, step = self._extend(checkpoint.block(index, config["hidden_size"]), values, step)
         (self._add_scorer if is_dcn else self._add_tagger)(checkpoint, values, step)
         layers = np.array(self._layers, LAYER)
+        layers["output_count"][-1] = 4 * (len(self.pos_tags) or 1)
         self._fields.update(
             mark_gaps=stage_address(mark_gaps_stage),
             decode=stage_address(decode_dcn if is_dcn else decode_tagger),
@@ -206,9 +200,7 @@ class CompiledModel:
 
     def _add_scorer(self, checkpoint: Checkpoint, values: np.ndarray, step: float) -> None:
         width = checkpoint.config["hidden_size"]
-        values, step = self._extend(
-            checkpoint.affine(f"heads.{self.head}.hidden", width, width), values, step
-        )
+        values, step = self._extend(checkpoint.affine(f"heads.{self.head}.hidden", width, width), values, step)
         self._extend(checkpoint.affine(f"heads.{self.head}.output", 4, width), values, step, relu=False)
 
     def _add_attention(self, checkpoint: Checkpoint, values: np.ndarray, step: float) -> None:
@@ -227,9 +219,7 @@ class CompiledModel:
         width, tags = checkpoint.config["hidden_size"], len(self.pos_tags) or 1
         parts = 2 if checkpoint.config["attention_window"] else 1
         layer6 = checkpoint.affine("layer6", width, width, taps=parts)
-        if (
-            parts == 2
-        ):  # A context is a mean of rows, so it has their step, and the probe takes the row itself.
+        if parts == 2:  # A context is a mean of rows, so it has their step, and the probe takes the row itself.
             self._add_attention(checkpoint, values, step)
             layer6.weight = _pad(layer6.weight, WIDTH_STEP).reshape(width, 1, -1)
             values = np.tile(_pad(values, WIDTH_STEP), 2)
@@ -253,7 +243,7 @@ class CompiledModel:
         keys = np.concatenate([bigrams, vocabulary.lexicon, triples >> SYMBOL_BITS])
         rows = np.arange(1, len(bigrams) + 1, dtype=np.uint64) << ROW_SHIFT
         values = np.concatenate([rows, vocabulary.lexicon_classes, 1 << THIRD_SHIFT + (triples & THIRD_MASK)])
-        bits = (len(keys) * 5 // 4 + 1).bit_length()
+        bits = (len(keys) * 2 + 1).bit_length()
         table = np.zeros(2 << bits, np.int64)
         entry_point(fill_ngrams)(self._share(table), bits, address_of(keys), address_of(values), len(keys))
         self._fields.update(

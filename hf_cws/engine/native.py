@@ -56,9 +56,7 @@ def call(typing_context: Any, address: Any, arguments: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         integer = ir.IntType(64)
-        function = builder.inttoptr(
-            args[0], ir.FunctionType(integer, [integer] * len(arguments)).as_pointer()
-        )
+        function = builder.inttoptr(args[0], ir.FunctionType(integer, [integer] * len(arguments)).as_pointer())
         return builder.call(function, cgutils.unpack_tuple(builder, args[1]))
 
     return types.int64(types.int64, types.UniTuple(types.int64, len(arguments))), generate

@@ -22,9 +22,7 @@ Result = TypeVar("Result")
 
 _CHUNK_LENGTH = 30_000  # About two milliseconds of work: enough to be worth handing to a thread.
 # Shared by all models, and guarded by the GIL.
-_WORD_CACHE = (
-    np.zeros(2 << WORD_CACHE_BITS, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
-)
+_WORD_CACHE = np.zeros(2 << WORD_CACHE_BITS, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
 
 
 class Words(NamedTuple):
@@ -37,9 +35,7 @@ class Words(NamedTuple):
 
 def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, threads: int) -> list[Result]:
     """Call `work(first, stop)` on runs of texts of about `size` in all. `ends` is their running length."""
-    edges = np.unique(
-        [0, *ends.searchsorted(np.arange(size, ends[-1] - size // 2, size), "right"), len(ends)]
-    ).tolist()
+    edges = np.unique([0, *ends.searchsorted(np.arange(size, ends[-1] - size // 2, size), "right"), len(ends)]).tolist()
     if threads == 1 or len(edges) == 2:
         return [work(first, stop) for first, stop in pairwise(edges)]
     # A pool that ends with the call leaves nothing behind for a fork to break.
@@ -50,9 +46,7 @@ def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, 
 class Runner:
     """Never changes, so a call in progress is safe while another thread replaces it."""
 
-    def __init__(
-        self, model: CompiledModel, trie: tuple[np.ndarray, int] | None, search: CompiledModel | None
-    ) -> None:
+    def __init__(self, model: CompiledModel, trie: tuple[np.ndarray, int] | None, search: CompiledModel | None) -> None:
         self.model, self.trie, self.search = model, trie, search
         self._tag_names = list(model.pos_tags) or [None]
         self._extras = extras = np.zeros((), EXTRAS)
@@ -69,19 +63,19 @@ class Runner:
         self._addresses = model.address, address_of(extras)
 
     @cached_property
-    def _strings(self) -> Callable[[int, int, int], Any]:
+    def strings(self) -> Callable[[int, int, int], Any]:
         return partial(entry_point(segment_strings), *self._addresses)
 
     def one(self, text: str, mode: int) -> Any:
-        return self._strings(id(text), mode, 0)
+        return self.strings(id(text), mode, 0)
 
     def with_gaps(self, text: str, mode: int, gaps: np.ndarray) -> Any:
-        return self._strings(id(text), mode, address_of(gaps))
+        return self.strings(id(text), mode, address_of(gaps))
 
     def many(self, texts: list[str], lengths: Sequence[int], mode: int, threads: int) -> list[Any]:
         def work(first: int, stop: int) -> Any:
             chunk = texts[first:stop]
-            return self._strings(id(chunk), mode | BATCH, 0)
+            return self.strings(id(chunk), mode | BATCH, 0)
 
         if sum(lengths) < 2 * _CHUNK_LENGTH:
             return work(0, len(texts))  # type: ignore[no-any-return]
@@ -102,9 +96,7 @@ class Runner:
             words[:1] = texts[:1] = 0
             ends = (0, 0) if as_lines else (address_of(words) + 8, address_of(texts) + 8)
             start, longest = address_of(source) - int(edges[0]), int(np.diff(edges).max())
-            written = kernel(
-                *self._addresses, start, address_of(edges), rows, longest, address_of(output), *ends
-            )
+            written = kernel(*self._addresses, start, address_of(edges), rows, longest, address_of(output), *ends)
             if written < 0:
                 raise MemoryError
             return Words(output[:written], words if as_lines else words[: texts[-1] + 1], texts)

@@ -5,9 +5,9 @@ from ..models.rules import BLANK, CUT, JOIN, SEALED, VERDICT, mark_gaps
 from ..models.user_words import ROOT, apply_user_words, edge_key, is_plain_entry
 from ..models.vocabulary import SYMBOL_BITS
 from .compiling import kernel
+from .first_layer import look_up
 from .layout import CLASS_MASK
 from .native import Pointer, call, extras_at, int32s, int64s, model_at, uint8s, uint16s, uint32s
-from .network import look_up
 
 _LONGEST_LEXICON_WORD = 4
 
@@ -23,9 +23,7 @@ def user_words_stage(codes: int, length: int, gaps: int, trie: int, bits: int, s
 
 
 @kernel
-def settle_gaps(
-    model_address: int, extras_address: int, codes: int, length: int, gaps: int, tags: int
-) -> bool:
+def settle_gaps(model_address: int, extras_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
     """Decide every gap of one text. `tags` has two bytes for each character. False if memory ran out."""
     model, extras = model_at(model_address), extras_at(extras_address)
     call(model.mark_gaps, (codes, length, model.kinds, gaps))
@@ -73,21 +71,14 @@ def subwords_stage(
                 is_word = False
                 if end - start <= _LONGEST_LEXICON_WORD:
                     key = key << SYMBOL_BITS | symbols[codes[end - 1]]
-                    is_word = (
-                        end - start > 1
-                        and look_up(int64s(model.ngrams), model.ngram_bits, key) & CLASS_MASK != 0
-                    )
+                    is_word = end - start > 1 and look_up(int64s(model.ngrams), model.ngram_bits, key) & CLASS_MASK != 0
                 elif not in_trie:
                     break
                 if in_trie:
                     node = find_slot(trie, extras.trie_bits, edge_key(node, codes[end - 1] + 0))
                     in_trie = trie[2 * node] != 0
                     is_word = is_word or (end - start > 1 and is_plain_entry(trie[2 * node + 1]))
-                if (
-                    is_word
-                    and gaps[start] & SEALED != SEALED
-                    and (end == last or gaps[end] & SEALED != SEALED)
-                ):
+                if is_word and gaps[start] & SEALED != SEALED and (end == last or gaps[end] & SEALED != SEALED):
                     total = _append(found, total, room, start, end)
             if start == first:
                 total = _append(found, total, room, first, last)

@@ -133,9 +133,7 @@ def segment_strings(model: int, extras: int, texts: int, mode: int, given_gaps: 
     for index in range(count):
         at, length = offsets[index], offsets[index + 1] - offsets[index]
         if given_gaps:
-            is_whole &= (
-                call(model_at(model).decode, (model, codes + 4 * at, length, gaps + at, tags + 2 * at)) != 0
-            )
+            is_whole &= call(model_at(model).decode, (model, codes + 4 * at, length, gaps + at, tags + 2 * at)) != 0
         else:
             is_whole &= settle_gaps(model, extras, codes + 4 * at, length, gaps + at, tags + 2 * at)
     if thread:

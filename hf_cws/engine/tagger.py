@@ -9,6 +9,7 @@ import math
 
 from ..models.rules import BLANK, CUT, FREE, JOIN, VERDICT
 from .compiling import kernel
+from .first_layer import first_layer
 from .layout import MAX_ACTIVATION, WINDOW
 from .native import (
     Pointer,
@@ -24,7 +25,7 @@ from .native import (
     uint16s,
     uint32s,
 )
-from .network import allocate_scratch, apply_layer, first_layer, layer_of
+from .network import allocate_scratch, apply_layer, layer_of
 
 _IMPOSSIBLE = -(1 << 29)
 _NODE_SIZE = 3
@@ -98,9 +99,7 @@ def _best(scores: Pointer, count: int) -> int:
 
 
 @kernel
-def _start_words(
-    model: Record, old: Pointer, new: Pointer, position: int, nodes: Pointer, node_count: int
-) -> int:
+def _start_words(model: Record, old: Pointer, new: Pointer, position: int, nodes: Pointer, node_count: int) -> int:
     """Reach the B and S states from the best word ends. Returns the new number of nodes.
 
     `old` and `new` hold the scores of B, M, E and S, then their nodes in the same order.
@@ -164,9 +163,7 @@ def _add_emissions(states: Pointer, emissions: Pointer, count: int) -> None:
 
 
 @kernel
-def _trace_back(
-    model: Record, states: Pointer, nodes: Pointer, length: int, gaps: Pointer, tags: Pointer
-) -> None:
+def _trace_back(model: Record, states: Pointer, nodes: Pointer, length: int, gaps: Pointer, tags: Pointer) -> None:
     end = _best(advance(states, 2 * model.tag_count), 2 * model.tag_count)
     tag, node = end % model.tag_count, states[6 * model.tag_count + end] + 0
     while node != _NO_NODE:
@@ -177,9 +174,7 @@ def _trace_back(
         gaps[index] |= JOIN * (gaps[index] & VERDICT == FREE)
 
 
-def decode_tagger(
-    model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int
-) -> int:
+def decode_tagger(model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int) -> int:
     """Settle every FREE gap of one text, and put each word's tag at its start. Returns 0 if memory ran out."""
     model, gaps = model_at(model_address), uint8s(gaps_address)
     states, stride = 4 * model.tag_count, layer_of(model, model.layer_count - 1).output_width

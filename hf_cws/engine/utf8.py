@@ -57,7 +57,7 @@ def segment_utf8(
     """Segment the texts between `offsets`, of at most `longest` bytes. Returns the bytes written, or -1.
 
     With `word_ends` (int64 byte offsets) and `row_ends` (int64 word counts), words lie end to end in
-    `output`, as in Arrow. If both are 0, a space follows each word and a newline each text.
+    `output`, as in Arrow. If both are 0, each text ends in a newline, and so does its line of spaced words.
     """
     memory = allocate(19 * (longest + 1))
     if not memory:
@@ -67,7 +67,7 @@ def segment_utf8(
     offsets, target, written, words = int64s(offsets_address), uint8s(output), 0, 0
     for row in range(rows):
         text = uint8s(data + offsets[row])
-        length = _decode(text, offsets[row + 1] - offsets[row], uint32s(codes), positions)
+        length = _decode(text, offsets[row + 1] - offsets[row] - (not word_ends), uint32s(codes), positions)
         if not settle_gaps(model, extras, codes, length, gaps, tags):
             written = -1
             break

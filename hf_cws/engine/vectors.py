@@ -60,20 +60,21 @@ def _loader(vector: Vector) -> Any:
     @intrinsic
     def load(typing_context: Any, pointer: Any, index: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.load(_at(builder, args[0], args[1], vector.llvm), align=2)
+            return builder.load(_at(builder, args[0], args[1], vector.llvm), align=1)
 
         return vector(pointer, types.int64), generate
 
     return load
 
 
-load_weights, load_chunk, load_16_bytes = map(_loader, (_PAIRS, _CHUNK, Vector(16, BIGRAM_STEP)))
+load_weights, load_chunk = _loader(_PAIRS), _loader(_CHUNK)
+load_bigram_part, load_16_bytes = _loader(Vector(16, BIGRAM_STEP)), _loader(Vector(8, 16))
 
 
 @intrinsic
 def store(typing_context: Any, pointer: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _at(builder, args[0], args[1], vector.llvm), align=2)
+        builder.store(args[2], _at(builder, args[0], args[1], vector.llvm), align=1)
 
     return types.void(pointer, types.int64, vector), generate
 
@@ -85,9 +86,7 @@ def add(typing_context: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def clamp(typing_context: Any, vector: Any, lowest: Any, highest: Any) -> Any:
-    return vector(vector, types.int64, types.int64), lambda context, builder, signature, args: _clamp(
-        builder, *args
-    )
+    return vector(vector, types.int64, types.int64), lambda context, builder, signature, args: _clamp(builder, *args)
 
 
 @intrinsic
@@ -112,9 +111,7 @@ def multiply_pairs(typing_context: Any, first: Any, second: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         products = builder.mul(*(builder.sext(vector, ir.VectorType(_INT32, first.lanes)) for vector in args))
-        return builder.add(
-            *(_pick(builder, products, list(range(start, first.lanes, 2))) for start in (0, 1))
-        )
+        return builder.add(*(_pick(builder, products, list(range(start, first.lanes, 2))) for start in (0, 1)))
 
     return Vector(32, first.lanes // 2)(first, second), generate
 
@@ -123,9 +120,7 @@ def multiply_pairs(typing_context: Any, first: Any, second: Any) -> Any:
 def total(typing_context: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         name = f"llvm.vector.reduce.add.v{vector.lanes}i32"
-        function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_INT32, [vector.llvm]), name
-        )
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT32, [vector.llvm]), name)
         return builder.call(function, args)
 
     return types.int32(vector), generate
@@ -137,9 +132,7 @@ def rescale(typing_context: Any, sums: Any, scales: Any, biases: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
-        factors, offsets = (
-            builder.load(_at(builder, array, _INT32(0), floats), align=4) for array in args[1:]
-        )
+        factors, offsets = (builder.load(_at(builder, array, _INT32(0), floats), align=4) for array in args[1:])
         values = builder.fptosi(
             builder.fadd(builder.fmul(builder.sitofp(args[0], floats), factors), offsets), sums.llvm
         )

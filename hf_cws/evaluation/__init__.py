@@ -34,9 +34,7 @@ def score_sentences(
 
 def run_segmenter(segmenter: "Segmenter", texts: Sequence[str]) -> list[Sentence]:
     if not segmenter.pos_tags:
-        return [
-            Sentence(text, words, []) for text, words in zip(texts, segmenter.cut_batch(texts), strict=True)
-        ]
+        return [Sentence(text, words, []) for text, words in zip(texts, segmenter.cut_batch(texts), strict=True)]
     return [
         Sentence(text, [word for word, _ in pairs], [tag for _, tag in pairs])
         for text, pairs in zip(texts, segmenter.tag_batch(texts), strict=True)

@@ -42,9 +42,7 @@ def _tag_scores(correct: Counter[str], predicted: Counter[str], gold: Counter[st
     by_tag = {tag: _scores(correct[tag], predicted[tag], gold[tag]) | {"support": gold[tag]} for tag in tags}
     micro = _scores(correct.total(), predicted.total(), gold.total())
     # The joint paper's macro-F1: the harmonic mean of the mean precision and the mean recall.
-    precision, recall = (
-        _ratio(sum(row[name] for row in by_tag.values()), len(tags)) for name in list(micro)[:2]
-    )
+    precision, recall = (_ratio(sum(row[name] for row in by_tag.values()), len(tags)) for name in list(micro)[:2])
     macro = _ratio(2 * precision * recall, precision + recall)
     return {f"joint_{name}": score for name, score in micro.items()} | {
         "joint_macro_f1": macro,
@@ -82,9 +80,7 @@ class WordSegmentation(evaluate.Metric):
                     f"({''.join(gold)[:20]}…); segment the gold file's own text."
                 )
             predicted_spans, gold_spans = _spans(predicted), _spans(gold)
-            matches = [
-                (predicted_spans[span], i) for span, i in gold_spans.items() if span in predicted_spans
-            ]
+            matches = [(predicted_spans[span], i) for span, i in gold_spans.items() if span in predicted_spans]
             words.update(correct=len(matches), predicted=len(predicted_spans), gold=len(gold_spans))
             words["oov"] += sum(gold[index] not in known for index in gold_spans.values())
             words["oov_correct"] += sum(gold[index] not in known for _, index in matches)
@@ -99,7 +95,5 @@ class WordSegmentation(evaluate.Metric):
         if vocabulary is not None:
             scores["oov_rate"] = _ratio(words["oov"], words["gold"])
             scores["oov_recall"] = _ratio(words["oov_correct"], words["oov"])
-            scores["iv_recall"] = _ratio(
-                words["correct"] - words["oov_correct"], words["gold"] - words["oov"]
-            )
+            scores["iv_recall"] = _ratio(words["correct"] - words["oov_correct"], words["gold"] - words["oov"])
         return scores if predicted_tags is None else scores | _tag_scores(**tags)

@@ -109,9 +109,7 @@ def _training(record: Record, curve_file: str) -> str:
     )
     if record["curve"]:
         best = max(record["curve"], key=lambda point: point["f1"])
-        text += (
-            f" The kept checkpoint has the best mean dev score: {best['f1']:.2f}, at epoch {best['epoch']:g}."
-        )
+        text += f" The kept checkpoint has the best mean dev score: {best['f1']:.2f}, at epoch {best['epoch']:g}."
         text += f"\n\n![Dev scores during training]({curve_file})"
     return text
 
@@ -133,10 +131,7 @@ def render_card(record: Record, *, model_id: str | None = None, curve_file: str 
         parts += ["## Results", _results(record)]
     parts += ["\n".join(f"- {escape(note)}" for note in record["notes"])] if record["notes"] else []
     if record["data"]:
-        rows = [
-            [e["title"], e["use"], e["credit"] or "not stated", e["terms"] or "not stated"]
-            for e in record["data"]
-        ]
+        rows = [[e["title"], e["use"], e["credit"] or "not stated", e["terms"] or "not stated"] for e in record["data"]]
         parts += [
             "## Training",
             table(["Data", "Use", "Credit", "Terms"], rows),
@@ -153,9 +148,7 @@ def plot_curves(curves: Mapping[str, Sequence[tuple[float, float]]], path: Path)
     axes = figure.subplots()
     lines = [axes.plot(*zip(*points, strict=True), marker="o", markersize=3)[0] for points in curves.values()]
     # The default font has no Chinese, and reads a dollar sign as the start of a formula.
-    names = [
-        name.replace("$", r"\$") if name.isascii() else f"dev set {n}" for n, name in enumerate(curves, 1)
-    ]
+    names = [name.replace("$", r"\$") if name.isascii() else f"dev set {n}" for n, name in enumerate(curves, 1)]
     axes.legend(lines, names, fontsize=8)
     axes.set(xlabel="Epoch", ylabel="Dev F1")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -173,9 +166,5 @@ def write_card(
 ) -> None:
     if points := record["curve"]:
         names = [name for name in points[0] if name not in ("epoch", "f1")]
-        plot_curves(
-            {name: [(point["epoch"], point[name]) for point in points] for name in names}, folder / curve_file
-        )
-    (folder / card_file).write_text(
-        render_card(record, model_id=model_id, curve_file=curve_file), encoding="utf-8"
-    )
+        plot_curves({name: [(point["epoch"], point[name]) for point in points] for name in names}, folder / curve_file)
+    (folder / card_file).write_text(render_card(record, model_id=model_id, curve_file=curve_file), encoding="utf-8")

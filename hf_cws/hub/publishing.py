@@ -22,7 +22,7 @@ def staged_files(model: str | Path, repository: str) -> Iterator[list[Path]]:
     """The files of a push. They are saved afresh, so nothing else in a training folder can be among them."""
     validate_repo_id(repository)
     folder = locate(model)
-    config = Checkpoint(folder).config
+    config = Checkpoint.from_folder(folder).config
     with TemporaryDirectory() as name:
         stage = Path(name)
         AutoModelForTokenClassification.from_pretrained(folder).save_pretrained(stage)
@@ -47,9 +47,7 @@ def push(model: str | Path, repository: str, *, public: bool = False, token: str
         try:
             created = api.create_repo(repository, private=not public, exist_ok=True)
             additions = [CommitOperationAdd(file.name, file) for file in files]
-            return api.create_commit(
-                created.repo_id, additions, commit_message="Upload with hf_cws"
-            ).commit_url
+            return api.create_commit(created.repo_id, additions, commit_message="Upload with hf_cws").commit_url
         except Exception as error:  # The Hub client's and the HTTP client's errors share no base class.
             cause = error if isinstance(error, HfHubHTTPError) else error.__cause__ or error
             if isinstance(cause, HfHubHTTPError) and cause.response.status_code in (401, 403):

@@ -8,6 +8,10 @@ UNTAGGED = "WORD"  # The one "tag" of a model without POS.
 BATCH_NORM_EPSILON = 1e-5
 
 
+def damaged(name: object, cause: object) -> ValueError:
+    return ValueError(f"{name} is damaged ({cause}); copy or download the checkpoint again.")
+
+
 def check_format_version(version: object) -> None:
     if version != FORMAT_VERSION:
         raise ValueError(

@@ -62,13 +62,9 @@ class SegmentationConfig(PreTrainedConfig):
             if isinstance(default, int | float) and not (isinstance(value, kind) and value >= 0):
                 raise ValueError(f"{name} must be like {default!r} and not negative; got {value!r}.")
         if not (self.standards and self.num_hidden_layers and self.hidden_size and self.unigram_size):
-            raise ValueError(
-                "standards, num_hidden_layers, hidden_size and unigram_size cannot be empty or 0."
-            )
+            raise ValueError("standards, num_hidden_layers, hidden_size and unigram_size cannot be empty or 0.")
         if self.kernel_size % 2 == 0:
-            raise ValueError(
-                f"kernel_size must be odd, so that a window has a centre; got {self.kernel_size}."
-            )
+            raise ValueError(f"kernel_size must be odd, so that a window has a centre; got {self.kernel_size}.")
         if "O" in self.pos_tags:
             raise ValueError('No tag may be named "O", which the pipeline drops; rename it.')
         head_index(self.standards, self.standard)

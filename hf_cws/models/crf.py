@@ -47,9 +47,7 @@ def forward_backward(
     """The summed log-partition, each state's marginals, and the expected count of each transition."""
     scores = emissions.detach().cpu().double()
     peaks = scores.amax(dim=1, keepdim=True)
-    weights = (
-        (scores - peaks).clamp_(min=_LOWEST_LOG_WEIGHT).exp_().masked_fill_(scores.isneginf(), 0).numpy()
-    )
+    weights = (scores - peaks).clamp_(min=_LOWEST_LOG_WEIGHT).exp_().masked_fill_(scores.isneginf(), 0).numpy()
     moves = transitions.detach().cpu().double().exp().numpy()
     ahead = _messages(weights, moves, _steps(lengths)) * weights
     behind = _messages(weights, moves.T.copy(), _steps(lengths, backwards=True))
@@ -124,11 +122,7 @@ class CRF(nn.Module):
         log_partition, marginals, counts = forward_backward(permitted, transitions, lengths)
         # The log-partition's gradient is these expectations; the sum below has that gradient and its value.
         expected = (marginals * emissions).sum() + (counts * transitions.nan_to_num(neginf=0.0)).sum()
-        gold = (
-            emissions.gather(1, states[:, None]).sum() + transitions[states.roll(1), states][~is_first].sum()
-        )
+        gold = emissions.gather(1, states[:, None]).sum() + transitions[states.roll(1), states][~is_first].sum()
         if gold.isinf():
-            raise ValueError(
-                "The labels hold an illegal sequence: I-x must follow B-x or I-x of the same tag."
-            )
+            raise ValueError("The labels hold an illegal sequence: I-x must follow B-x or I-x of the same tag.")
         return expected - expected.detach() + log_partition - gold

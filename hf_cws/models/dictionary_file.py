@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from .checkpoint_format import damaged
 from .textfile import File, line_error, read_lines
 from .user_words import UserWords
 
@@ -13,31 +14,42 @@ rz s t tg u ud ug uj ul uv uz v vd vg vi vn vq w x y yg z zg"""
 _KNOWN_TAGS = frozenset(_PKU_TAGS.split())
 _WITH_FREQUENCY = re.compile(r"(.+?)\s+(\d+(?:\.\d+)?)(?:\s+([A-Za-z][\w-]*))?", re.ASCII)
 _WITH_TAG = re.compile(r"(.+?)\s+([A-Za-z][\w-]*)", re.ASCII)
+_COLUMNS = re.compile(r"(?:\s+(\d+(?:\.\d+)?))?(?:\s+([A-Za-z][\w-]*))?", re.ASCII)
+_LONGEST_LINE = 1000
 _WIDE_SPACES = str.maketrans("\u3000\u00a0", "  ")
 
 Entry = tuple[str, float | None, str | None]
+
+
+def _split_tag(text: str) -> tuple[str, str | None]:
+    """Both "machine learning" and "维生素 C" are words; "云计算 NN" and "iPhone nz" have tags."""
+    if match := _WITH_TAG.fullmatch(text):
+        word, last = match.groups()
+        if last in _KNOWN_TAGS or (not word[-1].isascii() and (last.islower() or (last.isupper() and len(last) > 1))):
+            return word, last
+    return text, None
 
 
 def parse_entry(line: str) -> Entry:
     """A line's word, frequency and tag. A word may hold spaces; a tab always ends it."""
     if len(fields := line.split(None, 1)) == 1:
         return fields[0], None, None
-    line = line.strip().translate(_WIDE_SPACES)
-    if "\t" in line:
-        word, *rest = line.split("\t")
-        rest = " ".join(rest).split()
-        frequency = float(rest.pop(0)) if rest[0].replace(".", "", 1).isdecimal() else None
-        if len(rest) > 1 or not all(tag.isascii() and tag[0].isalpha() for tag in rest):
+    if len(line) > _LONGEST_LINE:
+        raise ValueError(f"a dictionary has one entry on each line, and this one has {len(line):,} characters")
+    line = line.lstrip().translate(_WIDE_SPACES)
+    word, tab, rest = line.partition("\t")
+    if tab:
+        if not (match := _COLUMNS.fullmatch(f" {rest}".rstrip())):
             raise ValueError(f"expected a word, then a frequency or a tag or both; found {line[:40]!r}")
-        return word.strip(), frequency, rest[0] if rest else None
+        if not rest.strip() and not word.isascii():  # Only a stray tab after an ordinary line.
+            return parse_entry(word)
+        return word.strip(), float(match[1]) if match[1] else None, match[2]
+    line = line.rstrip()
     if match := _WITH_FREQUENCY.fullmatch(line):
-        return match[1], float(match[2]), match[3]
-    if match := _WITH_TAG.fullmatch(line):
-        word, last = match.groups()
-        # "machine learning" and "Vitamin C" are words; "云计算 n" and "iPhone nz" have tags.
-        if last in _KNOWN_TAGS or (not word[-1].isascii() and (last.islower() or last.isupper())):
-            return word, None, last
-    return line, None, None
+        word, tag = (match[1], match[3]) if match[3] else _split_tag(match[1])  # HanLP puts the tag first.
+        return word, float(match[2]), tag
+    word, tag = _split_tag(line)
+    return word, None, tag
 
 
 def parse_entries(lines: Iterable[str], origin: File) -> Iterator[tuple[int, Entry]]:
@@ -69,7 +81,7 @@ def stored_user_words(path: Path | None) -> UserWords:
         try:
             words.__setstate__(json.loads(path.read_bytes()))
         except (ValueError, KeyError) as error:
-            raise ValueError(f"{path} is damaged ({error}); copy or download the checkpoint again.") from None
+            raise damaged(path, error) from None
     return words
 
 
@@ -82,9 +94,7 @@ def as_user_words(source: object, encoding: str = "utf-8") -> UserWords:
         try:
             words = parse_user_words(read_lines(source, encoding), source)  # type: ignore[arg-type]
         except FileNotFoundError:
-            raise FileNotFoundError(
-                f"No dictionary file {source}; to give words, put them in a list."
-            ) from None
+            raise FileNotFoundError(f"No dictionary file {source}; to give words, put them in a list.") from None
     elif isinstance(source, Iterable | Mapping):
         words = UserWords(source)
     elif source is not None:

@@ -85,9 +85,7 @@ class LexiconEmbedding(nn.Module):
         self.tags = nn.Parameter(torch.empty(sum(LEXICON_LENGTHS), LEXICON_TAGS, size))
         self.frequencies = nn.Parameter(torch.empty(sum(LEXICON_LENGTHS), LEXICON_FREQUENCIES, size))
 
-    def forward(
-        self, lexicon_ids: torch.Tensor, hidden: torch.Tensor | None, packing: Packing
-    ) -> torch.Tensor:
+    def forward(self, lexicon_ids: torch.Tensor, hidden: torch.Tensor | None, packing: Packing) -> torch.Tensor:
         table = (self.tags[:, :, None] + self.frequencies[:, None]).flatten(0, 2)
         positions: list[torch.Tensor] = []
         rows = []
@@ -134,9 +132,7 @@ class PositionEmbedding(nn.Module):
             bigram_ids = bigram_ids * packing.same_text(1)[:, 0]
             if hidden is not None:
                 bigram_ids = bigram_ids * ~(hidden | hidden.roll(-1))
-            parts.append(
-                self.bigram_convolution(self.bigrams(bigram_ids) * (bigram_ids > 0)[:, None], packing)
-            )
+            parts.append(self.bigram_convolution(self.bigrams(bigram_ids) * (bigram_ids > 0)[:, None], packing))
         if self.config.lexicon_size:
             parts.append(self.lexicon(inputs["lexicon_ids"], hidden, packing))
         return torch.cat(parts, dim=1)

@@ -9,7 +9,7 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
 
-from .checkpoint_format import head_index
+from .checkpoint_format import damaged, head_index
 from .layers import LexiconEmbedding, Packing, PositionEmbedding
 from .rules import BLANK, VERDICT
 
@@ -46,11 +46,9 @@ class SegmentationModel(PreTrainedModel):
         try:
             model, report = super().from_pretrained(path, *args, output_loading_info=True, **kwargs)
         except SafetensorError as error:
-            raise ValueError(f"{path} is damaged ({error}); copy or download the checkpoint again.") from None
+            raise damaged(path, error) from None
         if report["missing_keys"] and not kwargs.get("ignore_mismatched_sizes"):
-            raise ValueError(
-                f"{path} lacks {min(report['missing_keys'])}; copy or download the checkpoint again."
-            )
+            raise damaged(path, f"it lacks {min(report['missing_keys'])}")
         return (model, report) if output_loading_info else model
 
     def get_input_embeddings(self) -> nn.Module:
@@ -102,9 +100,7 @@ class SegmentationModel(PreTrainedModel):
         if standard_ids is None:
             head = head_index(self.config.standards, standard or self.config.standard)
             standard_ids = unigram_ids.new_full(mask.shape[:1], head)
-        inputs = {name: values[mask] for name, values in given.items()} | {
-            "heads": standard_ids[packing.rows]
-        }
+        inputs = {name: values[mask] for name, values in given.items()} | {"heads": standard_ids[packing.rows]}
         scores, loss = self.score(inputs, packing, None if labels is None else labels[mask])
         logits = None
         if labels is None or not self.training:

@@ -24,9 +24,7 @@ class TagScorer(nn.Module):
     def forward(self, last: torch.Tensor, first: torch.Tensor) -> torch.Tensor:
         """The scores of B, M, E and S, then the early log-odds that a word starts."""
         scores = self.output(self.hidden(last).relu())
-        return torch.cat(
-            [scores, scores[:, :1] * 0 if self.exit is None else self.exit(first)], dim=1
-        ).float()
+        return torch.cat([scores, scores[:, :1] * 0 if self.exit is None else self.exit(first)], dim=1).float()
 
 
 class DCNForTokenClassification(SegmentationModel):
@@ -38,9 +36,7 @@ class DCNForTokenClassification(SegmentationModel):
         super().__init__(config)
         self.dropout = nn.Dropout(config.dropout)
         self.blocks = make_blocks(self.embedding.size, config)
-        self.heads = nn.ModuleList(
-            TagScorer(config.hidden_size, config.exit_margin > 0) for _ in config.standards
-        )
+        self.heads = nn.ModuleList(TagScorer(config.hidden_size, config.exit_margin > 0) for _ in config.standards)
         self.post_init()
 
     def score(
@@ -72,9 +68,7 @@ class DCNForTokenClassification(SegmentationModel):
 
     def _loss(self, scores: torch.Tensor, odds: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         is_labelled = labels > OUTSIDE
-        targets = torch.full_like(labels, -100).masked_scatter(
-            is_labelled, positions_and_tags(labels[is_labelled])[0]
-        )
+        targets = torch.full_like(labels, -100).masked_scatter(is_labelled, positions_and_tags(labels[is_labelled])[0])
         loss = cross_entropy(scores, targets, reduction="sum")
         if self.config.exit_margin:
             starts = (labels % 2).float()

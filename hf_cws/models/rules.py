@@ -46,9 +46,7 @@ def _kind_at(codes: Buffer, length: int, kinds: Buffer, index: int) -> int:
     kind = kinds[_code_at(codes, length, index)] + 0
     if kind == DIGIT:
         following = _code_at(codes, length, index + 1)
-        if following == _KEYCAP or (
-            following == _EMOJI_STYLE and _code_at(codes, length, index + 2) == _KEYCAP
-        ):
+        if following == _KEYCAP or (following == _EMOJI_STYLE and _code_at(codes, length, index + 2) == _KEYCAP):
             return SYMBOL
     return kind
 
@@ -136,9 +134,7 @@ def _url_end(codes: Buffer, length: int, kinds: Buffer, start: int, index: int) 
         elif code in _URL_FINAL or (code in _CLOSERS and depth > 0):
             depth -= code in _CLOSERS
             end = index + 1
-        elif code not in _URL_INNER or (
-            code == _COMMA and _kind_at(codes, length, kinds, index + 1) != DIGIT
-        ):
+        elif code not in _URL_INNER or (code == _COMMA and _kind_at(codes, length, kinds, index + 1) != DIGIT):
             break
         index += 1
     return end

@@ -106,9 +106,7 @@ def read_blocks(
             text += "\n"
         lines, newline, rest = text.rpartition("\n")
         if length + (text.find("\n") if newline else len(text)) > MAX_TEXT_LENGTH:
-            raise ValueError(
-                f"{display_name(file)} has a line of over {MAX_TEXT_LENGTH:,} characters; split it."
-            )
+            raise ValueError(f"{display_name(file)} has a line of over {MAX_TEXT_LENGTH:,} characters; split it.")
         if newline:
             # Files joined with `cat` carry a byte-order mark at the start of each part.
             yield "".join([*unfinished, lines, newline]).removeprefix(_MARK).replace("\n" + _MARK, "\n")

@@ -1,6 +1,7 @@
 """The character and bigram tokenizer."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from tokenizers import Tokenizer, decoders, models, processors
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
 from .characters import character_kinds, code_points
+from .checkpoint_format import damaged
 from .dictionary_file import as_user_words, stored_user_words
 from .rules import CUT, JOIN, TAG_SHIFT, VERDICT, mark_gaps, split_constraints
 from .textfile import check_text
@@ -19,6 +21,7 @@ from .vocabulary import VOCABULARY_FILE, Vocabulary
 from .vocabulary_building import build_vocabulary
 
 FEATURES = ("unigram_ids", "bigram_ids", "lexicon_ids", "constraints")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _SPECIAL_TOKENS = {"pad_token": "[PAD]", "unk_token": "[UNK]", "bos_token": "[BOS]", "eos_token": "[EOS]"}
 
 
@@ -49,9 +52,11 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         pos_tags: Sequence[str] = (),
         **kwargs: Any,
     ) -> None:
-        if vocabulary is None and vocabulary_file is None:
-            raise ValueError(f"The checkpoint has no {VOCABULARY_FILE}; copy or download it again.")
-        self.vocabulary = vocabulary or Vocabulary.load(vocabulary_file or "")
+        if vocabulary is None:
+            if vocabulary_file is None:
+                raise damaged(kwargs.get("name_or_path"), f"it has no {VOCABULARY_FILE}")
+            vocabulary = Vocabulary.from_bytes(Path(vocabulary_file).read_bytes(), kwargs.get("name_or_path"))
+        self.vocabulary = vocabulary
         self.pos_tags = list(pos_tags)
         # Words that came with the checkpoint stay with it, but a user's own leave only on request.
         self._stored_words = stored_user_words(Path(user_words_file) if user_words_file else None)
@@ -126,7 +131,9 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         is_batched = not isinstance(text, str) and not (is_split and all(isinstance(w, str) for w in text))
         texts = list(text) if is_batched else [text]
         for item in texts:
-            check_text("".join(item) if is_split and not isinstance(item, str) else item)
+            check_text(joined := "".join(item) if is_split and not isinstance(item, str) else item)
+            if _SURROGATE.search(joined):
+                raise ValueError("The text holds a lone surrogate, which `tokenizers` refuses; Segmenter accepts it.")
         tensor_type = kwargs.pop("return_tensors", None)
         if not texts:
             return BatchEncoding({name: [] for name in self.model_input_names})
@@ -142,9 +149,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
                 first = word_starts[encoding.token_to_word(tokens[0])] + encoding.token_to_chars(tokens[0])[0]
                 row[:, tokens] = values[:, first : first + len(tokens)]
             rows.append(row)
-        data = dict(batch) | {
-            name: [row[index].tolist() for row in rows] for index, name in enumerate(FEATURES)
-        }
+        data = dict(batch) | {name: [row[index].tolist() for row in rows] for index, name in enumerate(FEATURES)}
         if not is_batched and tensor_type is None and not kwargs.get("return_overflowing_tokens"):
             data = {name: values[0] for name, values in data.items()}
         return BatchEncoding(data, batch.encodings, tensor_type=tensor_type)
@@ -155,9 +160,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
             if name in padded:
                 values = list(padded[name])
                 zeros = [0] * (len(padded["input_ids"]) - len(values))
-                padded[name] = (
-                    values + zeros if (padding_side or self.padding_side) == "right" else zeros + values
-                )
+                padded[name] = values + zeros if (padding_side or self.padding_side) == "right" else zeros + values
         return padded
 
     def _save_pretrained(
@@ -175,7 +178,5 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         if words := self._user_words if self.save_user_words else self._stored_words:
             words_file.write_text(json.dumps(words.__getstate__()), encoding="utf-8")
             saved.append(words_file)
-        names = super()._save_pretrained(
-            save_directory, file_names, filename_prefix=filename_prefix, **kwargs
-        )
+        names = super()._save_pretrained(save_directory, file_names, filename_prefix=filename_prefix, **kwargs)
         return (*names, *map(str, saved))

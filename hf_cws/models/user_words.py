@@ -4,7 +4,6 @@ Entries live in a trie laid out as one hash table of (edge, entry) pairs. A node
 slot of the edge that leads to it. As in `rules`, the engine compiles the functions from this source.
 """
 
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
@@ -34,9 +33,7 @@ def is_plain_entry(entry: int) -> bool:
     return entry == _IS_ENTRY
 
 
-def _longest_entry(
-    codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, start: int
-) -> tuple[int, int]:
+def _longest_entry(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, start: int) -> tuple[int, int]:
     """The size and mask of the longest entry at `start` that cuts nothing sealed and overlaps no match."""
     size = entry = 0
     node, index = ROOT, start
@@ -67,18 +64,14 @@ def _claim(length: int, gaps: Buffer, start: int, size: int, entry: int) -> None
         gaps[end] = gaps[end] & CLAIMED | CUT
 
 
-def apply_user_words(
-    codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, sizes: Buffer
-) -> None:
+def apply_user_words(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, sizes: Buffer) -> None:
     """Rewrite `gaps` so that each entry is a word: the longest first, then the leftmost.
 
     `sizes` is scratch space of `length` bytes.
     """
     first = reach = longest = 0
     for start in range(length):
-        size, entry = (
-            (0, 0) if gaps[start] == SEALED else _longest_entry(codes, length, gaps, table, bits, start)
-        )
+        size, entry = (0, 0) if gaps[start] == SEALED else _longest_entry(codes, length, gaps, table, bits, start)
         sizes[start] = size
         if start >= reach:
             first, longest = start, 0
@@ -113,7 +106,6 @@ class UserWords:
     def __init__(self, words: Iterable[str] | Mapping[str, str | None] = ()) -> None:
         self.entries: dict[str, int] = {}
         self.tags: dict[str, str] = {}
-        self._lock = threading.Lock()
         self._trie: tuple[np.ndarray, int] | None = None
         self._edges = 0
         for word in words:
@@ -143,23 +135,22 @@ class UserWords:
 
     def remove(self, word: str) -> None:
         if (word := _checked(word)) not in self.entries:
-            raise KeyError(
-                f"{word!r} is not a user word; to stop the model from making a word, force a split."
-            )
+            raise KeyError(f"{word!r} is not a user word; to stop the model from making a word, force a split.")
         self._set(word, 0)
 
     def _set(self, word: str, entry: int, tag: str | None = None) -> None:
-        with self._lock:
+        if tag:
+            self.tags[word] = tag
+        else:
             self.tags.pop(word, None)
-            if tag:
-                self.tags[word] = tag
+        if entry:
             self.entries[word] = entry
-            if not entry:
-                del self.entries[word]
-            if self._trie is not None and 4 * (self._edges + len(word)) < 3 << self._trie[1]:
-                self._insert(*self._trie, {word: entry})
-            else:
-                self._trie = None
+        else:
+            del self.entries[word]
+        if self._trie is not None and 4 * (self._edges + len(word)) < 3 << self._trie[1]:
+            self._insert(*self._trie, {word: entry})
+        else:
+            self._trie = None
 
     def _insert(self, array: np.ndarray, bits: int, entries: Mapping[str, int]) -> None:
         table = array.data
@@ -174,11 +165,9 @@ class UserWords:
 
     def trie(self) -> tuple[np.ndarray, int]:
         """The table and the base-2 logarithm of its slot count. Built on first use, then kept up to date."""
-        if (trie := self._trie) is None:
-            with self._lock:
-                if (trie := self._trie) is None:
-                    bits = (sum(map(len, self.entries)) * 3 // 2 + 1024).bit_length()
-                    trie, self._edges = (np.zeros(2 << bits, np.int64), bits), 0
-                    self._insert(*trie, self.entries)
-                    self._trie = trie
-        return trie
+        if self._trie is None:
+            bits = (sum(map(len, self.entries)) * 3 // 2 + 1024).bit_length()
+            trie, self._edges = (np.zeros(2 << bits, np.int64), bits), 0
+            self._insert(*trie, self.entries)
+            self._trie = trie
+        return self._trie

@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load, save_file
 
-from .characters import DIGIT, LETTER, OTHER, SPACE, character_kinds
+from .characters import CODE_POINTS, DIGIT, LETTER, OTHER, SPACE, character_kinds
+from .checkpoint_format import damaged
 
 VOCABULARY_FILE = "vocabulary.safetensors"
 SYMBOL_BITS = 16
@@ -23,6 +24,14 @@ LEXICON_LENGTHS = (2, 3, 4)
 # A lexicon word's class is 1 + tag * LEXICON_FREQUENCIES + frequency band.
 LEXICON_TAGS, LEXICON_FREQUENCIES = 24, 5
 LEXICON_CLASS_BITS = 8
+_STORED_FORM = {
+    "characters": ("uint32", 1),
+    "character_symbols": ("uint16", 1),
+    "unigram_rows": ("uint16", 1),
+    "bigrams": ("uint32", 1),
+    "lexicon": ("uint64", 1),
+    "lexicon_classes": ("uint8", 1),
+}
 
 
 def pack(symbols: np.ndarray, size: int) -> np.ndarray:
@@ -44,20 +53,30 @@ def _find(keys: np.ndarray, values: np.ndarray, queries: np.ndarray) -> np.ndarr
 
 @dataclass(eq=False)
 class Vocabulary:
-    characters: np.ndarray  # uint32 code points, each spelling on its own.
-    character_symbols: np.ndarray  # uint16, the symbol of each of those.
-    unigram_rows: np.ndarray  # uint16, each symbol's embedding row; UNKNOWN if only the lexicon has it.
-    bigrams: np.ndarray  # uint32 keys. Row 0 is "no bigram", so the row of each is its index + 1.
-    lexicon: np.ndarray  # uint64 keys, sorted.
-    lexicon_classes: np.ndarray  # uint8, the class of each of those.
+    characters: np.ndarray  # Code points, each spelling on its own.
+    character_symbols: np.ndarray  # The symbol of each of those.
+    unigram_rows: np.ndarray  # Each symbol's embedding row; UNKNOWN if only the lexicon has it.
+    bigrams: np.ndarray  # Keys. Row 0 is "no bigram", so the row of each is its index + 1.
+    lexicon: np.ndarray  # Keys, sorted.
+    lexicon_classes: np.ndarray  # The class of each of those.
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Vocabulary":
+    def from_bytes(cls, content: bytes, checkpoint: object) -> "Vocabulary":
+        """The engine indexes by these tables unchecked, so they are checked here."""
         try:
-            vocabulary = cls(**load_file(path))
-        except (SafetensorError, TypeError) as error:
-            raise ValueError(f"{path} is damaged ({error}); copy or download the checkpoint again.") from None
-        return vocabulary
+            tables = load(content)
+        except SafetensorError as error:
+            raise damaged(checkpoint, f"{VOCABULARY_FILE}: {error}") from None
+        if {name: (table.dtype.name, table.ndim) for name, table in tables.items()} == _STORED_FORM:
+            loaded = cls(**tables)
+            if (
+                len(loaded.characters) == len(loaded.character_symbols) > 0
+                and loaded.characters.max() < CODE_POINTS
+                and max(loaded.character_symbols.max(), UNKNOWN + len(KIND_SYMBOLS)) < len(loaded.unigram_rows)
+                and len(loaded.lexicon) == len(loaded.lexicon_classes)
+            ):
+                return loaded
+        raise damaged(checkpoint, f"the tables of {VOCABULARY_FILE} do not fit together")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_file({field.name: getattr(self, field.name) for field in fields(self)}, path)

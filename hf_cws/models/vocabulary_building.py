@@ -67,9 +67,7 @@ def _add_characters(base: Vocabulary, texts: Sequence[str], min_count: int, lexi
     wanted = np.concatenate([frequent, np.setdiff1d(folds[code_points(lexicon_text)], frequent)])
     new = wanted[symbols[wanted] == 0]
     if len(base.unigram_rows) + len(new) > 1 << SYMBOL_BITS:
-        raise ValueError(
-            f"The text has over {1 << SYMBOL_BITS} characters; raise the minimum character count."
-        )
+        raise ValueError(f"The text has over {1 << SYMBOL_BITS} characters; raise the minimum character count.")
     symbols[new] = len(base.unigram_rows) + np.arange(len(new))
     rows = np.concatenate([base.unigram_rows, np.full(len(new), UNKNOWN, np.uint16)])
     needing_rows = symbols[frequent][rows[symbols[frequent]] == UNKNOWN]

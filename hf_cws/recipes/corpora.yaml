@@ -45,6 +45,9 @@ pku-test: {<<: *sighan, title: SIGHAN 2005 PKU test, name: pku, standard: pku}
 msr-test: {<<: *sighan, title: SIGHAN 2005 MSR test, name: msr, standard: msr}
 as-test: {<<: *sighan, title: SIGHAN 2005 AS test, name: as, standard: as}
 cityu-test: {<<: *sighan, title: SIGHAN 2005 CityU test, name: cityu, standard: cityu}
+.msr-whole: &msr-whole {<<: *sighan, name: msr, standard: msr, split: train, scheme: interleaved}
+msr-train: {<<: *msr-whole, title: SIGHAN 2005 MSR training set, parts: [train, test]}
+msr-dev: {<<: *msr-whole, title: "MSR dev split (of the whole training set)", parts: [dev]}
 
 .gsd: &gsd {standard: gsd, credit: Universal Dependencies contributors, terms: CC BY-SA 4.0}
 gsd-train:

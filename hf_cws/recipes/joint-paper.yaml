@@ -1,5 +1,5 @@
 summary: The joint segmentation and POS tagger with every part of its paper, and no lexicon.
-model: {type: joint}
+model: {type: joint, bigram_dropout: 0.3}
 train: [pd-train]
 dev: [pd-dev]
 test: [pd-test]

@@ -32,9 +32,7 @@ def _word_labels(sentences: Sequence[Sentence], pos_tags: Sequence[str]) -> np.n
     if pos_tags:
         tag_ids = {tag: index for index, tag in enumerate(pos_tags)}
         tags = np.array([tag_ids[tag] for sentence in sentences for tag in sentence.pos], np.int64)
-    word_ids = np.repeat(np.arange(len(words)), lengths)[
-        character_kinds()[code_points("".join(words))] != SPACE
-    ]
+    word_ids = np.repeat(np.arange(len(words)), lengths)[character_kinds()[code_points("".join(words))] != SPACE]
     return 2 * tags[word_ids] + np.where(np.diff(word_ids, prepend=-1), 1, 2)
 
 
@@ -50,9 +48,7 @@ def encode_sentences(
     labels[: len(in_word)][in_word] = _word_labels(sentences, config.pos_tags)
     examples.columns["labels"] = labels
     heads = [config.standards.index(standard) for standard in by_standard]
-    examples.row_columns["standard_ids"] = np.repeat(
-        [*heads, 0], [*map(len, by_standard.values()), len(unlabelled)]
-    )
+    examples.row_columns["standard_ids"] = np.repeat([*heads, 0], [*map(len, by_standard.values()), len(unlabelled)])
     return examples
 
 
@@ -77,7 +73,5 @@ def predict(model: Any, tokenizer: Any, texts: Sequence[str], standard: str | No
             text = texts[row]
             edges = [*np.flatnonzero(labels[: len(text)] % 2).tolist(), len(text)]
             tags = [pos_tags[labels[edge] // 2] for edge in edges[:-1]] if pos_tags else []
-            sentences[row] = Sentence(
-                text, [text[left:right].strip() for left, right in pairwise(edges)], tags
-            )
+            sentences[row] = Sentence(text, [text[left:right].strip() for left, right in pairwise(edges)], tags)
     return [sentences[row] for row in range(len(texts))]

@@ -28,15 +28,13 @@ _SHORTEST_PIECE = 6
 _PIECES_SCORED_TOGETHER = 20_000
 _PIECES_IN_A_PART = 1000
 _LEAST_DOUBT = 0.02
-_EXAMPLES_OF_A_DOUBT = 6
+_EXAMPLES_OF_A_DOUBT = 3
 
 
 class Labeller:
     """The student has usually seen more gold text than the teacher had time for, so it gets a vote too."""
 
-    def __init__(
-        self, teacher: str, student: str, standard: str | None, student_weight: float, int8: bool
-    ) -> None:
+    def __init__(self, teacher: str, student: str, standard: str | None, student_weight: float, int8: bool) -> None:
         self.folders = locate(teacher), locate(student)
         self.teacher = Teacher.from_pretrained(str(self.folders[0]))
         self.student = AutoModelForTokenClassification.from_pretrained(self.folders[1])
@@ -45,9 +43,7 @@ class Labeller:
         self.student_standard = self.standard if self.standard in self.student.config.standards else None
         self.student_weight, self.int8 = student_weight, int8
         if int8:
-            with warnings.catch_warnings(
-                action="ignore"
-            ):  # Deprecated, but its successor has no fast CPU kernel.
+            with warnings.catch_warnings(action="ignore"):  # Deprecated, but its successor has no fast CPU kernel.
                 settings = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
                 torch.ao.quantization.quantize_dynamic(self.teacher.model.base_model, settings, inplace=True)
         elif device := torch.accelerator.current_accelerator(check_available=True):
@@ -62,7 +58,7 @@ class Labeller:
         return [odds[row] for row in range(len(texts))]
 
     def rank(self, pieces: Sequence[str]) -> np.ndarray:
-        """Order pieces by the student's doubt per character. A doubt counts only its first few times."""
+        """Order pieces by doubt per character. A recurring doubt counts most, but only a few times."""
         found = []
         for start in tqdm(range(0, len(pieces), _PIECES_SCORED_TOGETHER), "Finding doubts", disable=None):
             group = pieces[start : start + _PIECES_SCORED_TOGETHER]
@@ -74,14 +70,12 @@ class Labeller:
             found.append((pairs[kept], doubts[kept], owners[kept]))
         pairs, doubts, owners = map(np.concatenate, zip(*found, strict=True))
         order = np.lexsort((np.random.default_rng(0).permutation(len(pieces))[owners], pairs))
-        counted = order[
-            np.arange(len(order)) - pairs[order].searchsorted(pairs[order]) < _EXAMPLES_OF_A_DOUBT
-        ]
-        # The square root keeps the hopeless cases from crowding out the many near misses.
-        totals = np.bincount(owners[counted], np.sqrt(doubts[counted]), len(pieces))
-        return np.argsort(
-            -totals / (np.array([len(piece) for piece in pieces]) + _SHORTEST_PIECE), kind="stable"
-        )
+        pairs, doubts, owners = pairs[order], doubts[order], owners[order]
+        first, last = pairs.searchsorted(pairs), pairs.searchsorted(pairs, "right")
+        # A pair that is doubtful only once is as likely to be noise as a word, and counts for nothing.
+        worth = np.sqrt(doubts) * np.log(last - first) * (np.arange(len(pairs)) - first < _EXAMPLES_OF_A_DOUBT)
+        totals = np.bincount(owners, worth, len(pieces))
+        return np.argsort(-totals / (np.array([len(piece) for piece in pieces]) + _SHORTEST_PIECE), kind="stable")
 
     def label(self, texts: Sequence[str]) -> list[Sentence]:
         compact = ["".join(text.split()) for text in texts]
@@ -121,12 +115,7 @@ def _work_folder(labeller: Labeller, sources: Sequence[Source], output: Path) ->
 
 def _ranked_pieces(labeller: Labeller, sources: Sequence[Source], path: Path) -> list[str]:
     if not path.exists():
-        found = (
-            piece
-            for source in sources
-            for line in source.raw_lines()
-            for piece in labeller.teacher.pieces(line)
-        )
+        found = (piece for source in sources for line in source.raw_lines() for piece in labeller.teacher.pieces(line))
         pieces = [" ".join(piece.split()) for piece in dict.fromkeys(found) if len(piece) >= _SHORTEST_PIECE]
         if not pieces:
             raise ValueError(f"The input has no line of {_SHORTEST_PIECE} characters or more to label.")

@@ -26,9 +26,7 @@ class LazyAdamW(torch.optim.AdamW):
     def _update_rows(self, table: torch.Tensor, group: dict[str, Any]) -> None:
         state = self.state[table]
         if not state:
-            state.update(
-                step=torch.zeros(()), exp_avg=torch.zeros_like(table), exp_avg_sq=torch.zeros_like(table)
-            )
+            state.update(step=torch.zeros(()), exp_avg=torch.zeros_like(table), exp_avg_sq=torch.zeros_like(table))
         state["step"] += 1
         assert table.grad is not None
         rows, slots = table.grad._indices()[0].unique(return_inverse=True)

@@ -130,9 +130,7 @@ def bundled_recipes() -> list[str]:
 def _read_recipe(name: str | Path, folder: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]:
     path = RECIPES / f"{name}.yaml" if name in bundled_recipes() else (folder / name).resolve()
     if not path.is_file():
-        raise FileNotFoundError(
-            f"No recipe {name}; give a YAML file or one of {', '.join(bundled_recipes())}."
-        )
+        raise FileNotFoundError(f"No recipe {name}; give a YAML file or one of {', '.join(bundled_recipes())}.")
     if path in children:
         raise ValueError(f"{path} extends itself.")
     settings = {"name": path.stem, **read_yaml(path)}

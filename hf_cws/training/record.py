@@ -52,9 +52,7 @@ def _credits(recipe: Recipe) -> list[dict[str, Any]]:
         credits += labelling.get("data", [credit(source, "training data")])
     credits += [credit(source, "unlabelled text") for source in recipe.unlabelled]
     if lexicon := recipe.vocabulary.lexicon:
-        named = (
-            JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
-        )
+        named = JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
         credits.append({"use": "lexicon", "research_only": False, **named})
     if encoder := recipe.model.get("encoder"):
         title = _public_name(encoder)
@@ -88,11 +86,7 @@ def _public_settings(recipe: Recipe) -> dict[str, Any]:
 def _curve(log_history: Iterable[Mapping[str, Any]]) -> list[dict[str, float]]:
     return [
         {"epoch": round(entry["epoch"], 2)}
-        | {
-            name.removeprefix("eval_"): round(score, 2)
-            for name, score in entry.items()
-            if name.startswith("eval_")
-        }
+        | {name.removeprefix("eval_"): round(score, 2) for name, score in entry.items() if name.startswith("eval_")}
         for entry in log_history
         if "eval_f1" in entry
     ]

@@ -42,15 +42,13 @@ def _score(predictor: Predictor, gold: Gold, standards: list[str]) -> list[dict[
         if head != source.standard:
             predicted = [sentence._replace(pos=[]) for sentence in predicted]
         scores = percentages(score_sentences(predicted, sentences, source.official_vocabulary()))
-        rows.append(
-            {"id": source.id, "title": source.title, "standard": source.standard, "head": head, **scores}
-        )
+        rows.append({"id": source.id, "title": source.title, "standard": source.standard, "head": head, **scores})
     return rows
 
 
 def _dev_metrics(predictor: Predictor, dev: Gold, standards: list[str]) -> dict[str, float]:
-    scores = {row["id"]: row.get("joint_f1", row["f1"]) for row in _score(predictor, dev, standards)}
-    return scores | {"f1": mean(scores.values())}
+    scores = [(row["id"], row.get("joint_f1", row["f1"])) for row in _score(predictor, dev, standards)]
+    return dict(scores) | {"f1": mean(score for _, score in scores)}
 
 
 def _unlabelled_pieces(recipe: Recipe, raw: list[str], labelled_count: int, seed: int) -> list[str]:
@@ -92,9 +90,7 @@ def _prepare_teacher(
     recipe: Recipe, args: TrainingArguments, held_out: HeldOutText
 ) -> tuple[Any, Any, dict[str, Any], Predictor]:
     by_standard = training_sentences(recipe, held_out, args.seed)
-    teacher = Teacher.from_encoder(
-        recipe.model, recipe.standards, tag_set(by_standard), recipe.data.max_length
-    )
+    teacher = Teacher.from_encoder(recipe.model, recipe.standards, tag_set(by_standard), recipe.data.max_length)
     examples = teacher.encode_sentences(by_standard)
     batches = Batches(
         np.zeros(len(examples)),
@@ -132,9 +128,7 @@ def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, An
     set_seed(args.seed)
     if recipe.init_from:
         _name_standards(recipe)
-    dev, test = (
-        [(source, source.sentences()) for source in sources] for sources in (recipe.dev, recipe.test)
-    )
+    dev, test = ([(source, source.sentences()) for source in sources] for sources in (recipe.dev, recipe.test))
     others = (source.sentences() for source in recipe.held_out)
     held_out = HeldOutText(row.text for rows in (*(rows for _, rows in dev + test), *others) for row in rows)
     is_teacher = recipe.model.get("type") == "teacher"
@@ -147,9 +141,7 @@ def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, An
     if not trainer.is_world_process_zero():
         return {}
     _save(model.eval(), tokenizer, output, recipe.half_precision)
-    if not is_teacher and not isinstance(
-        model, BiLSTMTagger
-    ):  # Score the saved files as users will run them.
+    if not is_teacher and not isinstance(model, BiLSTMTagger):  # Score the saved files as users will run them.
 
         def predictor(texts: Sequence[str], standard: str) -> list[Sentence]:
             return run_segmenter(Segmenter.from_pretrained(output, standard=standard), texts)

@@ -38,9 +38,7 @@ class HeldOutText:
         """Drop held-out sentences, and those that share `shared_run` characters in a row with one."""
         if shared_run:
             runs = {run for text in self._texts for run in _runs(text, shared_run)}
-            sentences = [
-                row for row in sentences if runs.isdisjoint(_runs(_comparable(row.text), shared_run))
-            ]
+            sentences = [row for row in sentences if runs.isdisjoint(_runs(_comparable(row.text), shared_run))]
         kept = []
         for row in sentences:
             if self._contains(row.text):
@@ -98,9 +96,7 @@ def with_spaces(sentence: Sentence, generator: random.Random) -> Sentence:
     """Space a sentence as people do: around Latin words and numbers, and here and there between words."""
     pieces = sentence.words[:1]
     for previous, word in pairwise(sentence.words):
-        at_latin = any(
-            edge.isdecimal() or edge.islower() or edge.isupper() for edge in (previous[-1], word[0])
-        )
+        at_latin = any(edge.isdecimal() or edge.islower() or edge.isupper() for edge in (previous[-1], word[0]))
         pieces.append(" " + word if at_latin or generator.random() < 0.15 else word)
     return sentence._replace(text="".join(pieces))
 
@@ -123,9 +119,7 @@ def training_sentences(recipe: Recipe, held_out: HeldOutText, seed: int) -> dict
     for source in recipe.train:
         sentences = held_out.remove_from(source.sentences(), source.shared_run)
         if not sentences:
-            raise ValueError(
-                f"Every sentence of {source.title} is also in a dev or test set; hold out others."
-            )
+            raise ValueError(f"Every sentence of {source.title} is also in a dev or test set; hold out others.")
         if settings.max_length:
             sentences = [piece for row in sentences for piece in shorten(row, settings.max_length)]
         by_standard[source.standard] += sentences * source.repeat
@@ -133,7 +127,6 @@ def training_sentences(recipe: Recipe, held_out: HeldOutText, seed: int) -> dict
         if settings.novelty:
             sentences = keep_novel(sentences, settings.novelty, generator)
         by_standard[standard] = [
-            with_spaces(row, generator) if generator.random() < settings.space_rate else row
-            for row in sentences
+            with_spaces(row, generator) if generator.random() < settings.space_rate else row for row in sentences
         ]
     return by_standard

@@ -54,9 +54,7 @@ class Source:
         return self.name if self.name in SIGHAN_CORPORA and not self.is_remote else None
 
     def dataset(self) -> Dataset:
-        dataset = load_corpus(
-            self.path, format=self.format, name=self.name, split=self.split, encoding=self.encoding
-        )
+        dataset = load_corpus(self.path, format=self.format, name=self.name, split=self.split, encoding=self.encoding)
         if self.rows:
             dataset = dataset.select([row for start, stop in self.rows for row in range(start, stop)])
         if self.parts:

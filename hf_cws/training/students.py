@@ -37,9 +37,7 @@ def _read_lexicon(name: str | None) -> Lexicon:
         if (spec := find_spec(JIEBA)) is None:
             raise ValueError("This recipe takes its lexicon from jieba; run `pip install jieba==0.42.1`.")
         path = Path(spec.origin or "").with_name("dict.txt")
-    return {
-        word: (int(count or 1), tag or "") for _, (word, count, tag) in parse_entries(read_lines(path), path)
-    }
+    return {word: (int(count or 1), tag or "") for _, (word, count, tag) in parse_entries(read_lines(path), path)}
 
 
 def tag_set(by_standard: dict[str, list[Sentence]]) -> list[str]:
@@ -83,9 +81,7 @@ def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[st
     for origin, name in ((settings.characters, "unigram"), (settings.bigrams, "bigram")):
         if origin and hasattr(embedding, f"{name}s"):
             weight = getattr(embedding, f"{name}s").weight.data
-            table = pretrained_vectors(
-                origin, f"{name}_ids", tuple(weight.shape), vocabulary, texts, settings, seed
-            )
+            table = pretrained_vectors(origin, f"{name}_ids", tuple(weight.shape), vocabulary, texts, settings, seed)
             found = table.any(axis=1)
             weight[found] = torch.from_numpy(table[found]).to(weight)
     if topics := model.config.topics:
@@ -134,9 +130,7 @@ def _copy_weights(old: Any, new: Any) -> None:
         tensor[tuple(slice(size) for size in source[name].shape)] = source[name]
 
 
-def continued_student(
-    recipe: Recipe, by_standard: dict[str, list[Sentence]]
-) -> tuple[Any, CharBigramTokenizer]:
+def continued_student(recipe: Recipe, by_standard: dict[str, list[Sentence]]) -> tuple[Any, CharBigramTokenizer]:
     """Grow `recipe.init_from` by the data's new characters, bigrams, standards and tags."""
     folder = locate(recipe.init_from or "")
     old = AutoModelForTokenClassification.from_pretrained(folder)
@@ -152,9 +146,7 @@ def continued_student(
     else:
         tags = _tagger_tags(by_standard)
         if old.config.pos_tags and not tags:
-            raise ValueError(
-                f"{recipe.init_from} is a tagger, so it needs a tagged corpus; or start from dcn-small."
-            )
+            raise ValueError(f"{recipe.init_from} is a tagger, so it needs a tagged corpus; or start from dcn-small.")
         settings["standards"] = list(by_standard)
         settings["pos_tags"] = old.config.pos_tags if set(tags) <= set(old.config.pos_tags) else tags
     config = type(old.config)(**settings | changes | vocabulary.sizes | {"standard": recipe.standards[0]})

@@ -56,9 +56,7 @@ class Teacher:
         cls, settings: dict[str, Any], standards: list[str], pos_tags: list[str], window: int
     ) -> "Teacher":
         if "encoder" not in settings or not window:
-            raise ValueError(
-                "A teacher needs model.encoder and data.max_length; start from the `teacher` recipe."
-            )
+            raise ValueError("A teacher needs model.encoder and data.max_length; start from the `teacher` recipe.")
         check_options(settings, ["type", "encoder", "layers", "frozen_layers"], "teacher")
         labels = [f"{standard}:{position}" for standard in standards for position in "BMES"]
         labels += [f"/{tag}" for tag in pos_tags]
@@ -122,9 +120,7 @@ class Teacher:
         position_logits = logits[:, :width].unflatten(1, (-1, 4))[torch.arange(len(labels)), heads]
         loss = cross_entropy(position_logits, positions, reduction="sum")
         if self.pos_tags:
-            loss = loss + _POS_LOSS_WEIGHT * cross_entropy(
-                logits[:, width:], tags, ignore_index=-1, reduction="sum"
-            )
+            loss = loss + _POS_LOSS_WEIGHT * cross_entropy(logits[:, width:], tags, ignore_index=-1, reduction="sum")
         return loss / len(labels)
 
     @torch.inference_mode()
@@ -166,9 +162,7 @@ class Teacher:
         scores = iter(self.score([piece for row in pieces for piece in row], standard))
         sentences = []
         for text, row in zip(texts, pieces, strict=True):
-            parts = [
-                self.to_sentence(piece, s.starts > 0, s.tags) for piece, s in zip(row, scores, strict=False)
-            ]
+            parts = [self.to_sentence(piece, s.starts > 0, s.tags) for piece, s in zip(row, scores, strict=False)]
             words, tags = [w for part in parts for w in part.words], [t for part in parts for t in part.pos]
             sentences.append(Sentence(text, words, tags))
         return sentences

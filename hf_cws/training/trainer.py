@@ -18,12 +18,13 @@ RUN_STATE_FOLDER = "checkpoints"
 
 
 def training_arguments(recipe: Recipe, output: Path, resume: bool) -> TrainingArguments:
-    if not resume and (
-        (output / "config.json").exists() or any((output / RUN_STATE_FOLDER).glob("checkpoint-*"))
-    ):
+    if not resume and ((output / "config.json").exists() or any((output / RUN_STATE_FOLDER).glob("checkpoint-*"))):
         raise FileExistsError(f"{output} holds an earlier run; add --resume or choose another folder.")
     known = [field.name for field in dataclasses.fields(TrainingArguments) if field.init]
     check_options(recipe.trainer, known, "trainer")
+    for field in dataclasses.fields(TrainingArguments):
+        if type(field.default) in (int, float, bool) and isinstance(recipe.trainer.get(field.name), str):
+            raise ValueError(f"trainer.{field.name} must be like {field.default}, not {recipe.trainer[field.name]!r}.")
     has_accelerator = torch.accelerator.is_available()
     defaults = {
         "output_dir": str(output / RUN_STATE_FOLDER),
@@ -75,9 +76,7 @@ class SegmentationTrainer(Trainer):
         return grad_norm  # The stock method measures it even when nothing is clipped, and fails if sparse.
 
     def _clip_grad_norm(self, model: torch.nn.Module) -> Any:
-        dense = [
-            weight for weight in model.parameters() if weight.grad is not None and not weight.grad.is_sparse
-        ]
+        dense = [weight for weight in model.parameters() if weight.grad is not None and not weight.grad.is_sparse]
         return self.accelerator.clip_grad_norm_(dense, self.args.max_grad_norm)
 
     def floating_point_ops(self, inputs: Any) -> int:

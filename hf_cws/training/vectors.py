@@ -50,9 +50,7 @@ def _embedding_rows(vocabulary: Vocabulary, texts: list[str], feature: str) -> _
     return _Sentences(rows, np.cumsum([len(text) + 1 for text in texts]))
 
 
-def _train_word2vec(
-    sentences: _Sentences, shape: tuple[int, int], settings: VectorSettings, seed: int
-) -> np.ndarray:
+def _train_word2vec(sentences: _Sentences, shape: tuple[int, int], settings: VectorSettings, seed: int) -> np.ndarray:
     def train() -> np.ndarray:
         # CBOW with negative sampling. More than one worker would make the result irreproducible.
         model = Word2Vec(
@@ -70,9 +68,7 @@ def _train_word2vec(
         table[model.wv.index_to_key] = model.wv.vectors
         return table
 
-    return _cached(
-        train, sentences.rows, "word2vec", shape, settings.negative, settings.window, settings.epochs, seed
-    )
+    return _cached(train, sentences.rows, "word2vec", shape, settings.negative, settings.window, settings.epochs, seed)
 
 
 def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
@@ -118,16 +114,12 @@ def character_topics(
 ) -> np.ndarray:
     """P(topic | character) for each embedding row, from LDA with a line of text as a document."""
     texts = [text for text in texts if len(text) >= _SHORTEST_DOCUMENT] or texts
-    documents = _embedding_rows(
-        vocabulary, texts[:: -(-len(texts) // settings.topic_documents)], "unigram_ids"
-    )
+    documents = _embedding_rows(vocabulary, texts[:: -(-len(texts) // settings.topic_documents)], "unigram_ids")
     size = vocabulary.sizes["vocab_size"]
 
     def train() -> np.ndarray:
         corpus = [list(Counter(document).items()) for document in documents]
-        model = LdaModel(
-            corpus, topics, {row: str(row) for row in range(size)}, random_state=seed, eval_every=None
-        )
+        model = LdaModel(corpus, topics, {row: str(row) for row in range(size)}, random_state=seed, eval_every=None)
         counts = model.state.get_lambda().T
         return (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
 

@@ -1,0 +1,175 @@
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pytest
+from helpers import PROSE, awkward_text, random_model, run_python, tiny_tokenizer
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hf_cws
+from hf_cws import Segmenter, Token
+from hf_cws.models.textfile import MAX_TEXT_LENGTH
+
+MANY = [text[start:] for start in range(20) for text in PROSE] * 30
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["我们 在 研究 生命 的 起源", "他 的 目的 是 去 银行", "今天 天气 很 好 。", "我們 在 研究 生命 的 起源"],
+)
+def test_plain_sentences(bundled, sentence):
+    assert bundled.cut(sentence.replace(" ", "")) == sentence.split()
+
+
+def test_tokens(segmenter, tagger):
+    assert segmenter.tokenize(" 研究生命") == [Token("研究", 1, 3), Token("生命", 3, 5)]
+    assert tagger.tokenize("我们喜欢苹果") == [("我们", 0, 2, "r"), ("喜欢", 2, 4, "v"), ("苹果", 4, 6, "n")]
+    assert segmenter.tokenize("研究")[0] in {("研究", 0, 2, None)}
+
+
+@given(text=awkward_text)
+def test_cut_and_tag_share_their_boundaries(tagger, text):
+    assert [word for word, _ in tagger.tag(text)] == tagger.cut(text)
+    assert tagger.tag_batch([text]) == [tagger.tag(text)]
+
+
+@given(words=st.lists(awkward_text.filter(str.strip), max_size=5))
+def test_tag_words_keeps_the_words(tagger, words):
+    assert [word for word, _ in tagger.tag_words(words)] == words
+
+
+def test_tag_words_uses_context(tagger):
+    assert tagger.tag_words(["我们", "喜欢", "红苹果"]) == [("我们", "r"), ("喜欢", "v"), ("红苹果", "n")]
+
+
+def test_search_mode_adds_inner_words():
+    own = Segmenter.from_pretrained(user_words=["中国科学院计算所", "学院计"])
+    words = own.cut_for_search("在中国科学院计算所")
+    assert words[:3] == ["在", "中国", "中国科学院计算所"]
+    assert {"科学", "科学院", "学院", "计算", "学院计"} <= set(words)
+
+
+@given(text=st.lists(awkward_text | st.sampled_from(["中华人民共和国", "计算机"]), max_size=3).map("".join))
+def test_search_tokens_are_ordered_slices_that_include_the_words(bundled, text):
+    tokens = bundled.tokenize(text, mode="search")
+    assert all(text[token.start : token.end] == token.text for token in tokens)
+    assert [token[1:3] for token in tokens] == sorted({token[1:3] for token in tokens})
+    assert set(bundled.tokenize(text)) <= set(tokens)
+    assert bundled.cut_for_search(text) == [token.text for token in tokens]
+
+
+def test_search_works_for_a_model_without_a_lexicon(tmp_path):
+    tokenizer = hf_cws.CharBigramTokenizer.from_corpus(["甲乙"])
+    random_model("dcn", tokenizer).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    assert "计算" in Segmenter.from_pretrained(tmp_path, user_words=["计算机"]).cut_for_search("计算机")
+
+
+def test_thread_count_changes_nothing(segmenter):
+    expected = [segmenter.cut(text) for text in MANY]
+    for threads in (1, 3):
+        own = Segmenter.from_pretrained(threads=threads)
+        assert own.cut_batch(iter(MANY)) == expected
+        assert own.cut_arrow(pa.array(MANY)).to_pylist() == expected
+
+
+def test_threads_may_share_a_segmenter_while_its_dictionary_changes():
+    own, text = Segmenter.from_pretrained(), "".join(PROSE) * 20
+    expected = own.cut(text)
+
+    def work(number):
+        own.add_word(word := f"鿕{chr(0x4E00 + number)}" * 30)
+        return own.cut(text) == expected and own.cut(word) == [word]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(work, range(200)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_fork_after_threads_were_used():
+    own = Segmenter.from_pretrained(threads=2)
+    expected = own.cut_batch(MANY)
+    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(own.cut_batch(MANY) != expected))
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_pickle_keeps_settings_and_words():
+    own = Segmenter.from_pretrained(standard="msr", user_words={"的起源": "n"}, threads=1)
+    own.add_split(["研", "究"])
+    copy = pickle.loads(pickle.dumps(own))
+    assert (copy.standard, copy.threads, copy.cut("研究生命的起源")) == ("msr", 1, ["研", "究", "生命", "的起源"])
+
+
+def test_a_folder_model_unpickles_where_the_folder_is_absent(tmp_path):
+    tokenizer = tiny_tokenizer()
+    random_model("dcn", tokenizer).save_pretrained(tmp_path / "model")
+    tokenizer.save_pretrained(tmp_path / "model")
+    own = Segmenter.from_pretrained(tmp_path / "model")
+    (tmp_path / "model").rename(tmp_path / "gone")
+    assert pickle.loads(pickle.dumps(own)).cut_batch(PROSE) == own.cut_batch(PROSE)
+
+
+def test_results_hold_no_extra_references(tagger):
+    tag = tagger.tag("我们")[0][1]
+    word = tagger.cut("我们")[0]
+    before = sys.getrefcount(tag), sys.getrefcount(word)
+    for _ in range(100):
+        tagger.tag("我们"), tagger.tokenize("我们", mode="search"), tagger.cut_batch(["我们"])
+    assert (sys.getrefcount(tag), sys.getrefcount(word)) == before
+
+
+@given(
+    texts=st.lists(st.none() | awkward_text, max_size=8),
+    kind=st.sampled_from(["string", "large_string", "string_view"]),
+)
+def test_arrow_equals_cut(bundled, texts, kind):
+    array, expected = pa.array(texts, kind), [None if text is None else bundled.cut(text) for text in texts]
+    result = bundled.cut_arrow(array[1:])
+    result.validate(full=True)
+    assert (result.type, result.to_pylist()) == (pa.list_(pa.string()), expected[1:])
+    assert bundled.cut_arrow(pa.chunked_array([array[:2], array[2:]])).to_pylist() == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda s: Segmenter.from_pretrained("dcn-huge"), "one of dcn-small"),
+        (lambda s: Segmenter.from_pretrained("nobody/nothing"), "could not be fetched"),
+        (lambda s: Segmenter.from_pretrained(standard="ctb"), "choose from: pku, msr, gsd"),
+        (lambda s: Segmenter.from_pretrained(threads=0), "1 or more"),
+        (lambda s: Segmenter.from_pretrained(revision="v1"), "applies to a Hub id"),
+        (lambda s: Segmenter(), "from_pretrained"),
+        (lambda s: hf_cws.checkpoint_path("big"), "choose from dcn-small"),
+        (lambda s: s.cut_batch("一句话"), r"use cut\(\)"),
+        (lambda s: s.cut_batch(["好", None]), "must be a str"),
+        (lambda s: s.cut(["好"]), "batch method"),
+        (lambda s: s.cut("好".encode()), "decode it"),
+        (lambda s: s.cut("a" * (MAX_TEXT_LENGTH + 1)), "at most 100,000,000"),
+        (lambda s: s.tokenize("好", mode="full"), "'default' or 'search'"),
+        (lambda s: s.tag("好"), "such as tagger-small"),
+        (lambda s: s.cut_arrow(pa.array([1])), "takes strings"),
+        (lambda s: s.cut_arrow(["好"]), "use cut_batch"),
+    ],
+)
+def test_errors_say_what_to_do(segmenter, call, message):
+    with pytest.raises((TypeError, ValueError, OSError), match=message) as error:
+        call(segmenter)
+    assert "\n" not in str(error.value)
+
+
+def test_segmenting_never_imports_torch():
+    code = "import hf_cws, sys; hf_cws.Segmenter.from_pretrained().cut('好'); print('torch' in sys.modules)"
+    assert run_python("-c", code) == "False\n"
+
+
+@pytest.mark.parametrize(
+    "imports", ["import hf_cws, transformers", "import transformers, hf_cws", "import hf_cws.models.crf, transformers"]
+)
+def test_auto_classes_are_registered_in_any_import_order(imports):
+    code = f"{imports}; print(type(transformers.AutoConfig.from_pretrained(hf_cws.checkpoint_path())).__name__)"
+    assert run_python("-c", code) == "DCNConfig\n"
