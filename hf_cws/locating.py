@@ -9,6 +9,12 @@ DEFAULT_SEGMENTER, DEFAULT_TAGGER = "dcn-small", "tagger-small"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
+def cache_folder() -> Path:
+    """Where compiled kernels and pretrained vectors are kept."""
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
+    return Path(os.environ.get("HF_CWS_CACHE") or Path(base, "hf_cws"))
+
+
 def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob("*/config.json"))
 

@@ -30,7 +30,14 @@ from hf_cws.training.record import read_record, write_record
 
 RESULTS = Path(__file__).parent.parent / "results" / "benchmark.json"
 SETS = ("pku-test", "msr-test", "pd-test", "lcmc-test", "gsdsimp-test", "zhuxian-test")
-LATIN = ("Python 3.12", "https://example.com/docs/start?id=42", "help@example.org", "iPhone 15 Pro", "12.5%", "COVID-19")
+LATIN = (
+    "Python 3.12",
+    "https://example.com/docs/start?id=42",
+    "help@example.org",
+    "iPhone 15 Pro",
+    "12.5%",
+    "COVID-19",
+)
 PEAK_MEMORY = "int(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1]) / 1024"
 PASSES = 5
 
@@ -85,7 +92,9 @@ def one_core(sentences: list[str]) -> Iterator[Row]:
     for method in ("tokenize", "cut_for_search"):
         ours, peer = (loop(getattr(owner, method), sentences) for owner in (segmenter, rjieba))
         yield race(f"{method}, sentences", sentences, ours, f"rjieba.{method}", peer)
-    yield race("cut, sentences", sentences, loop(segmenter.cut, sentences), "jieba.lcut", loop(jieba.lcut, sentences), 2)
+    yield race(
+        "cut, sentences", sentences, loop(segmenter.cut, sentences), "jieba.lcut", loop(jieba.lcut, sentences), 2
+    )
     some = sentences[::8]
     yield race("tag, sentences", some, loop(tagger.tag, some), "jieba.posseg.lcut", loop(jieba.posseg.lcut, some), 2)
 
@@ -93,7 +102,9 @@ def one_core(sentences: list[str]) -> Iterator[Row]:
 def all_cores(sentences: list[str]) -> Iterator[Row]:
     segmenter, array = Segmenter.from_pretrained(), pa.array(sentences)
     name = "a loop of rjieba.cut"
-    yield race("cut_batch", sentences, lambda: segmenter.cut_batch(sentences), name, lambda: [*map(rjieba.cut, sentences)])
+    yield race(
+        "cut_batch", sentences, lambda: segmenter.cut_batch(sentences), name, lambda: [*map(rjieba.cut, sentences)]
+    )
     yield race("cut_arrow", sentences, lambda: segmenter.cut_arrow(array), name, lambda: [*map(rjieba.cut, sentences)])
 
 
@@ -118,7 +129,7 @@ def start_up() -> Iterator[Row]:
     for name, seconds in zip(("", ", jieba"), best_seconds(lambda: python(ours), lambda: python(peer)), strict=True):
         yield {"name": f"New process to first word{name}", "value": seconds, "unit": "s"}
     with tempfile.TemporaryDirectory() as folder:
-        (seconds,) = best_seconds(lambda: python(ours, NUMBA_CACHE_DIR=folder), passes=1)
+        (seconds,) = best_seconds(lambda: python(ours, HF_CWS_CACHE=folder), passes=1)
     yield {"name": "New process to first word, nothing compiled yet", "value": seconds, "unit": "s"}
     code = f"""import hf_cws
 segmenter = hf_cws.Segmenter.from_pretrained()
@@ -135,7 +146,11 @@ def scaling(sentences: list[str]) -> Iterator[Row]:
     for name, unit in (("prose", text), ('"a."', "a."), ('"="', "=")):
         short, long = ((unit * (size // len(unit) + 1))[:size] for size in (10**6, 10**7))
         seconds = best_seconds(loop(segmenter.cut, [short]), loop(segmenter.cut, [long]), passes=3)
-        yield {"name": f"Time for 10 million characters over 1 million, {name}", "value": seconds[1] / seconds[0], "unit": "x"}
+        yield {
+            "name": f"Time for 10 million characters over 1 million, {name}",
+            "value": seconds[1] / seconds[0],
+            "unit": "x",
+        }
     # A third are real words, which match often, and the rest are made up from the text's own characters.
     generator, known = random.Random(0), Path(jieba.__file__).with_name("dict.txt").read_text("utf-8").splitlines()
     words = {word for line in known if len(word := line.split()[0]) > 1}
@@ -147,7 +162,9 @@ def scaling(sentences: list[str]) -> Iterator[Row]:
         start = time.perf_counter()
         (loaded := Segmenter.from_pretrained(user_words=path)).cut("好")
     yield {"name": "Loading a file of a million user words", "value": time.perf_counter() - start, "unit": "s"}
-    yield race("cut with those words", sentences, loop(loaded.cut, sentences), "cut without", loop(segmenter.cut, sentences))
+    yield race(
+        "cut with those words", sentences, loop(loaded.cut, sentences), "cut without", loop(segmenter.cut, sentences)
+    )
 
 
 def stock_pipeline(sentences: list[str]) -> Iterator[Row]:
@@ -177,9 +194,13 @@ def stock_pipeline(sentences: list[str]) -> Iterator[Row]:
 
 def peers(sentences: list[str]) -> Iterator[Row]:
     some = sentences[::30]
-    for name in PEERS:
+    for name in (name for name in PEERS if name != "rjieba"):  # It is timed beside us, on all the text.
         (seconds,) = best_seconds(loop(load_peer(name), some), passes=2)
-        yield {"name": f"{name}, sentences", "value": sum(map(len, some)) / seconds / 1e6, "unit": "million characters/s"}
+        yield {
+            "name": f"{name}, sentences",
+            "value": sum(map(len, some)) / seconds / 1e6,
+            "unit": "million characters/s",
+        }
 
 
 def main() -> None:

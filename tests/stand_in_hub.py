@@ -22,7 +22,7 @@ class StandInHub(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def environment(self, home, token=TOKEN):
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        inherited = {name: value for name, value in os.environ.items() if name == "HF_CWS_CACHE" or name[:3] != "HF_"}
         settings = {"HF_ENDPOINT": self.url, "HF_HOME": str(home), "HF_HUB_DISABLE_XET": "1", "NO_PROXY": "127.0.0.1"}
         return inherited | settings | {"HF_HUB_DISABLE_TELEMETRY": "1"} | ({"HF_TOKEN": token} if token else {})
 

@@ -73,7 +73,9 @@ def test_any_tagger(settings, tmp_path):
     rows = compiled(random_model("joint", tokenizer, **settings), tokenizer, tmp_path).tokenize_batch(TEXTS)
     pipe = pipeline("token-classification", model=str(tmp_path), aggregation_strategy="simple")
     assert len({len(token.text) for token in rows[-3]}) > 1
-    assert agreement(map(spans, pipe(TEXTS, batch_size=16)), map(token_spans, rows)) >= 0.99  # Random weights give many near ties.
+    assert (
+        agreement(map(spans, pipe(TEXTS, batch_size=16)), map(token_spans, rows)) >= 0.99
+    )  # Random weights give many near ties.
 
 
 def test_bundled_models_agree_with_the_pipeline(bundled, pipe):
@@ -104,8 +106,7 @@ def test_bfloat16_weights(tmp_path, segmenter):
 
 
 def test_a_processor_without_vector_extensions_and_no_writable_cache(segmenter):
-    blocked = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": os.devnull + "/cache"}
-    environment = os.environ | blocked | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    environment = os.environ | {"HF_CWS_CACHE": os.devnull + "/cache", "NUMBA_CPU_NAME": "generic"}
     code = f"import hf_cws, json; print(json.dumps(hf_cws.Segmenter.from_pretrained().cut_batch({PROSE!r})))"
     assert json.loads(run_python("-c", code, env=environment)) == segmenter.cut_batch(PROSE)
 

@@ -207,7 +207,7 @@ def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, monkeypatch
         "trainer.num_train_epochs=8",
     )
     assert unseen_f1(tmp_path / "student") > 0.9
-    assert {"model-labelled text", "training data of the teacher"} <= {entry["use"] for entry in record["data"]}
+    assert {"model-labelled text", "through the teacher"} <= {entry["use"] for entry in record["data"]}
     assert AutoModelForTokenClassification.from_pretrained(tmp_path / "teacher").config.model_type == "bert"
 
 

@@ -63,7 +63,7 @@ def _input_files(args: argparse.Namespace) -> list[str]:
     output = _identity(args.output, 1)
     if output and output in {_identity(file, 0) for file in (*files, args.user_words) if file}:
         raise ValueError("The output would overwrite an input; write to another file.")
-    return files  # type: ignore[no-any-return]
+    return files
 
 
 def _field_of(line: str, field: str) -> str | None:
@@ -77,7 +77,7 @@ def _field_of(line: str, field: str) -> str | None:
         raise ValueError(f"the field {field!r} is not a string")
     if _TOKENS_KEY in record:
         raise ValueError(f"the record already has a field {_TOKENS_KEY!r}; rename it")
-    return record[field]  # type: ignore[no-any-return]
+    return record[field]
 
 
 def _convert(segmenter: "Segmenter", args: argparse.Namespace, lines: list[str], file: str, lines_before: int) -> bytes:
@@ -122,7 +122,7 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("CoNLL-U cannot hold overlapping words; use --search with plain or jsonl.")
     files, segmenter = _input_files(args), load_segmenter(args)
     if args.with_tags:
-        segmenter.require_tags()
+        segmenter._require_tags()
     with ExitStack() as stack:
         to_file = args.output not in (None, STDIN)
         output = stack.enter_context(write_atomically(args.output)) if to_file else sys.stdout.buffer

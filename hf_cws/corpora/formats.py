@@ -10,7 +10,8 @@ from .schema import Sentence
 Lines = Iterable[tuple[int, str]]
 
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(/m)?(?=\s|$)")
-_COMPOUND_END = re.compile(r"\]/?[A-Za-z]*$")
+_COMPOUND_START = re.compile(r"\[.+[/_]")
+_COMPOUND_END = re.compile(r"[/_][A-Za-z]+(\]/?[A-Za-z]*)$")
 _TAG = re.compile(r"[A-Za-z][A-Za-z0-9$-]*")
 _POSITION_TAG = re.compile(r"([BMIES])(?:[-_](.+))?", re.IGNORECASE)
 _CONLLU_COLUMNS = 10
@@ -27,22 +28,26 @@ def read_words(lines: Lines) -> Iterator[Sentence]:
             yield Sentence.from_words(words)
 
 
+def _without_compounds(tokens: list[str]) -> list[str]:
+    """People's Daily groups the words of a name as [中央/n 电台/n]nt."""
+    opened = None
+    for index, token in enumerate(tokens):
+        if _COMPOUND_START.match(token):
+            opened = index
+        if opened is not None and (end := _COMPOUND_END.search(token)):
+            tokens[index] = token[: end.start(1)]
+            tokens[opened], opened = tokens[opened][1:], None
+    return tokens
+
+
 def parse_tagged(number: int, line: str, separator: str) -> Sentence:
     if line_id := _LINE_ID.match(line):
         line = line[line_id.end() :]
-    words, tags = [], []
-    has_brackets = "[" in line
-    for token in line.split():
-        word, _, tag = token.rpartition(separator)
-        if has_brackets:  # People's Daily groups the words of a name as [中央/n 电台/n]nt.
-            if (end := _COMPOUND_END.search(token)) and separator in token[1 : end.start()]:
-                word, _, tag = token[: end.start()].rpartition(separator)
-            if len(word) > 1 and word[0] == "[" and word[1] != "[" and "]" not in word:
-                word = word[1:] if re.search(rf"{separator}\w+\]", line) else word
-        if not word or not tag or not tag.isascii():
-            raise MalformedLine(number, f"expected word{separator}TAG, found {token[:40]!r}")
-        words.append(word)
-        tags.append(tag)
+    tokens = _without_compounds(line.split()) if "]" in line else line.split()
+    words, _, tags = zip(*(token.rpartition(separator) for token in tokens), strict=True) if tokens else [()] * 3
+    if not (all(words) and all(tags) and "".join(tags).isascii()):
+        bad = next(t for t, word, tag in zip(tokens, words, tags, strict=True) if not (word and tag and tag.isascii()))
+        raise MalformedLine(number, f"expected word{separator}TAG, found {bad[:40]!r}")
     return Sentence.from_words(words, tags)
 
 

@@ -18,6 +18,11 @@ BIGRAM_STEP = 4  # And bigram vectors to a multiple of this.
 WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
 MAX_ACTIVATION = 8191
 INT16_LIMIT = 32767
+SLACK = 16  # Bytes that may be read past UTF-8 input and written past the output.
+# Making a str costs more than finding its boundaries, so recent short words are kept and handed out again.
+WORD_CACHE_BITS = 15
+# The bits of a job's mode.
+WORDS, PAIRS, TOKENS, SEARCH, BATCH = 0, 1, 2, 4, 8
 
 # A value in the n-gram table, whose keys are the packed symbols of bigrams and lexicon words.
 CLASS_MASK = 0xFF  # The word's class, if the key is a word.
@@ -71,8 +76,11 @@ MODEL = _record(
     "advantages",  # [best][other]: the most that any transition from `other` gains over the same from `best`.
 )
 
-# What a Segmenter adds to a model. The stages are 0 until they are needed.
-EXTRAS = _record(
+# What one kind of call does. Fields that it has no use for are 0.
+JOB = _record(
+    "model",
+    "mode",
+    "given_gaps",  # Replaces the text rules.
     "apply_user_words",
     "trie",
     "trie_bits",

@@ -12,9 +12,6 @@ from ..models.characters import character_kinds
 from ..models.checkpoint_format import DCN_TYPE, damaged, head_index
 from ..models.vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
 from .checkpoint import Affine, Checkpoint
-from .compiling import entry_point, stage_address
-from .dcn import decode_dcn
-from .first_layer import fill_ngrams
 from .folding import FirstLayer, fold_first_layer
 from .layout import (
     BIGRAM_STEP,
@@ -28,10 +25,7 @@ from .layout import (
     THIRD_SHIFT,
     WIDTH_STEP,
 )
-from .native import address_of
-from .spans import mark_gaps_stage
-from .tagger import decode_tagger
-from .vectors import LANES
+from .machine_code import LANES, address_of, call_kernel, kernel_address
 
 _HEADROOM = 4
 _PROBE_LENGTH = 512
@@ -175,8 +169,8 @@ class CompiledModel:
         layers = np.array(self._layers, LAYER)
         layers["output_count"][-1] = 4 * (len(self.pos_tags) or 1)
         self._fields.update(
-            mark_gaps=stage_address(mark_gaps_stage),
-            decode=stage_address(decode_dcn if is_dcn else decode_tagger),
+            mark_gaps=kernel_address("spans.mark_gaps_stage"),
+            decode=kernel_address("dcn.decode_dcn" if is_dcn else "tagger.decode_tagger"),
             layers=self._share(layers),
             layer_count=len(layers),
             block_count=blocks,
@@ -245,7 +239,9 @@ class CompiledModel:
         values = np.concatenate([rows, vocabulary.lexicon_classes, 1 << THIRD_SHIFT + (triples & THIRD_MASK)])
         bits = (len(keys) * 2 + 1).bit_length()
         table = np.zeros(2 << bits, np.int64)
-        entry_point(fill_ngrams)(self._share(table), bits, address_of(keys), address_of(values), len(keys))
+        call_kernel(
+            "first_layer.fill_ngrams", self._share(table), bits, address_of(keys), address_of(values), len(keys)
+        )
         self._fields.update(
             kinds=self._share(character_kinds()),
             symbols=self._share(vocabulary.symbols),

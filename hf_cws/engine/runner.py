@@ -1,22 +1,23 @@
 """The Python side of the kernels: a model with a user's dictionary, and the threads that run them."""
 
 import sys
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from contextlib import contextmanager
+from functools import cache
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..locating import DEFAULT_SEGMENTER, locate
+from ..models.user_words import UserWords
 from ..tokens import Token
-from .compiling import entry_point, stage_address
-from .layout import EXTRAS
+from .checkpoint import Checkpoint
+from .layout import BATCH, JOB, SEARCH, SLACK, WORD_CACHE_BITS, WORDS
+from .machine_code import address_of, builtin, call_kernel, kernel_address
 from .model import CompiledModel
-from .native import address_of
-from .spans import subwords_stage, user_words_stage
-from .strings import BATCH, WORD_CACHE_BITS, segment_strings
-from .utf8 import SLACK, segment_utf8
 
 Result = TypeVar("Result")
 
@@ -33,9 +34,14 @@ class Words(NamedTuple):
     row_offsets: np.ndarray
 
 
+@cache
+def _model_with_lexicon() -> CompiledModel:
+    return CompiledModel(Checkpoint.from_folder(locate(DEFAULT_SEGMENTER)), None)
+
+
 def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, threads: int) -> list[Result]:
     """Call `work(first, stop)` on runs of texts of about `size` in all. `ends` is their running length."""
-    edges = np.unique([0, *ends.searchsorted(np.arange(size, ends[-1] - size // 2, size), "right"), len(ends)]).tolist()
+    edges = sorted({0, *ends.searchsorted(np.arange(size, ends[-1] - size // 2, size), "right").tolist(), len(ends)})
     if threads == 1 or len(edges) == 2:
         return [work(first, stop) for first, stop in pairwise(edges)]
     # A pool that ends with the call leaves nothing behind for a fork to break.
@@ -43,47 +49,59 @@ def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, 
         return list(pool.map(work, edges, edges[1:]))
 
 
-class Runner:
-    """Never changes, so a call in progress is safe while another thread replaces it."""
+class Runner(dict[int, Callable[[Any], Any]]):
+    """`runner[mode](text)` segments a checked text. Each function is made on first use.
 
-    def __init__(self, model: CompiledModel, trie: tuple[np.ndarray, int] | None, search: CompiledModel | None) -> None:
-        self.model, self.trie, self.search = model, trie, search
-        self._tag_names = list(model.pos_tags) or [None]
-        self._extras = extras = np.zeros((), EXTRAS)
-        extras["tag_names"], extras["has_tags"] = id(self._tag_names), bool(model.pos_tags)
-        extras["token_type"], extras["word_cache"] = (
-            id(Token),
-            0 if _WORD_CACHE is None else address_of(_WORD_CACHE),
-        )
-        if trie:
-            extras["apply_user_words"] = stage_address(user_words_stage)
-            extras["trie"], extras["trie_bits"] = address_of(trie[0]), trie[1]
-        if search:
-            extras["add_subwords"], extras["search_model"] = stage_address(subwords_stage), search.address
-        self._addresses = model.address, address_of(extras)
+    A function owns all that it reads, so a call in progress is safe while another thread edits the dictionary.
+    """
 
-    @cached_property
-    def strings(self) -> Callable[[int, int, int], Any]:
-        return partial(entry_point(segment_strings), *self._addresses)
+    def __init__(self, model: CompiledModel, user_words: UserWords) -> None:
+        self.model, self.user_words = model, user_words
+        self._lock = threading.RLock()
 
-    def one(self, text: str, mode: int) -> Any:
-        return self.strings(id(text), mode, 0)
+    @contextmanager
+    def editing(self) -> Iterator[UserWords]:
+        with self._lock:
+            self.clear()
+            yield self.user_words
+
+    def _job(self, mode: int, gaps: np.ndarray | None = None) -> tuple[Any, ...]:
+        """The address of a JOB record, followed by the objects that must outlive its use."""
+        job, trie = np.zeros((), JOB), None
+        tag_names: list[str | None] = [*self.model.pos_tags] or [None]
+        job["model"], job["mode"], job["token_type"] = self.model.address, mode, id(Token)
+        job["tag_names"], job["has_tags"] = id(tag_names), bool(self.model.pos_tags)
+        if _WORD_CACHE is not None:
+            job["word_cache"] = address_of(_WORD_CACHE)
+        if gaps is not None:
+            job["given_gaps"] = address_of(gaps)
+        elif self.user_words:
+            with self._lock:
+                trie, job["trie_bits"] = self.user_words.trie()
+            job["trie"], job["apply_user_words"] = address_of(trie), kernel_address("spans.user_words_stage")
+        if mode & SEARCH:
+            job["search_model"] = (self.model if self.model.has_lexicon else _model_with_lexicon()).address
+            job["add_subwords"] = kernel_address("spans.subwords_stage")
+        return address_of(job), job, self.model, tag_names, trie, gaps, _WORD_CACHE
+
+    def __missing__(self, mode: int) -> Callable[[Any], Any]:
+        with self._lock:
+            self[mode] = function = builtin("strings.segment_strings", self._job(mode))
+        return function
 
     def with_gaps(self, text: str, mode: int, gaps: np.ndarray) -> Any:
-        return self.strings(id(text), mode, address_of(gaps))
+        return builtin("strings.segment_strings", self._job(mode, gaps))(text)
 
     def many(self, texts: list[str], lengths: Sequence[int], mode: int, threads: int) -> list[Any]:
-        def work(first: int, stop: int) -> Any:
-            chunk = texts[first:stop]
-            return self.strings(id(chunk), mode | BATCH, 0)
-
+        function = self[mode | BATCH]
         if sum(lengths) < 2 * _CHUNK_LENGTH:
-            return work(0, len(texts))  # type: ignore[no-any-return]
-        return list(chain.from_iterable(_in_chunks(work, np.cumsum(lengths), _CHUNK_LENGTH, threads)))
+            return function(texts)
+        chunks = _in_chunks(lambda first, stop: function(texts[first:stop]), np.cumsum(lengths), _CHUNK_LENGTH, threads)
+        return list(chain.from_iterable(chunks))
 
     def utf8(self, data: np.ndarray, offsets: np.ndarray, threads: int, *, as_lines: bool) -> list[Words]:
         """Segment the texts between int64 byte `offsets`. Each result covers a run of them."""
-        kernel = entry_point(segment_utf8, nogil=True)
+        job = self._job(WORDS)
 
         def work(first: int, stop: int) -> Words:
             edges, rows = offsets[first : stop + 1], stop - first
@@ -94,13 +112,11 @@ class Runner:
             output = np.empty((2 * size + rows if as_lines else size) + SLACK, np.uint8)
             words, texts = (np.empty(0 if as_lines else count + 1, np.int64) for count in (size, rows))
             words[:1] = texts[:1] = 0
-            ends = (0, 0) if as_lines else (address_of(words) + 8, address_of(texts) + 8)
-            start, longest = address_of(source) - int(edges[0]), int(np.diff(edges).max())
-            written = kernel(*self._addresses, start, address_of(edges), rows, longest, address_of(output), *ends)
+            ends = (0, 0) if as_lines else (address_of(words[1:]), address_of(texts[1:]))
+            inputs = address_of(source) - int(edges[0]), address_of(edges), rows, int(np.diff(edges).max())
+            written = call_kernel("utf8.segment_utf8", job[0], *inputs, address_of(output), *ends)
             if written < 0:
                 raise MemoryError
             return Words(output[:written], words if as_lines else words[: texts[-1] + 1], texts)
 
-        if len(offsets) < 2:
-            return []
-        return _in_chunks(work, offsets[1:] - offsets[0], 3 * _CHUNK_LENGTH, threads)
+        return _in_chunks(work, offsets[1:] - offsets[0], 3 * _CHUNK_LENGTH, threads) if len(offsets) > 1 else []

@@ -78,7 +78,6 @@ def _metadata(record: Record) -> str:
         for metric, name in _METRICS.items()
         if metric in row
     ]
-    licence = {"license": "other", "license_name": "research-only"} if _is_research_only(record) else {}
     data = ModelCardData(
         language="zh",
         library_name="transformers",
@@ -88,7 +87,8 @@ def _metadata(record: Record) -> str:
         eval_results=results or None,
         widget=[{"text": text} for text in _EXAMPLES],
         inference={"parameters": {"aggregation_strategy": "simple"}},
-        **{"license": "unknown", **licence},
+        license="other" if _is_research_only(record) else "unknown",
+        license_name="research-only" if _is_research_only(record) else None,
     )
     return f"---\n{data.to_yaml()}\n---"
 

@@ -17,13 +17,13 @@ EMOJI = 6
 REGIONAL = 7  # Half of a flag.
 SYMBOL = 8  # Always a token of its own.
 REPEATING = 9  # A symbol that may form one token with copies of itself, as in "……".
-NUMERIC = 10  # Like REPEATING, but it may also be part of a number, as in "-5" or "1/2".
+NUMERIC = 10  # Like REPEATING, but it may also be part of a number, as in "-5", "1/2" or "20℃".
 
 # Later patterns take precedence.
 _PATTERNS = (
     (SYMBOL, r"[\p{P}\p{S}\p{No}\p{Cc}\p{Cf}\p{Cs}]"),
     (REPEATING, r"[…=_*＝＿＊⋯]"),
-    (NUMERIC, r"[\-.+/:~%－．＋／～％—―─−±∶‰]"),
+    (NUMERIC, r"[\-.+/:~%－．＋／～％—―─−±∶‰℃℉°′″]"),
     (OTHER, r"[·•‧・○×]"),  # Inside names (卡尔·马克思, 张××) and years (二○○○年).
     (LETTER, r"[\p{L}--\p{Han}]"),
     (DIGIT, r"[\p{Nd}²³¹⁰⁴-⁹₀-₉]"),

@@ -22,10 +22,12 @@ SEALED = JOIN | 4  # Inside a grapheme cluster, a Latin word or a number: even a
 TAG_SHIFT = 2  # A constraint, as a torch model takes it, is a verdict plus (forced tag + 1) << TAG_SHIFT.
 
 _BLANK, _DOT, _COMMA, _COLON, _SLASH, _AT, _HYPHEN, _PLUS, _HASH, _UNDERSCORE, _W = map(ord, " .,:/@-+#_w")
+_RAISED_DOT = ord("·")  # A decimal point in older newspapers.
 _ZERO_WIDTH_JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
 _WIDE_FIRST, _WIDE_LAST, _WIDE_OFFSET = 0xFF01, 0xFF5E, 0xFEE0
 _LOWER_CASE = 0x20
 _PERCENT_SIGNS = tuple(map(ord, "%‰"))
+_AFTER_NUMBERS = tuple(map(ord, ".℃℉°′″"))  # The dot is that of a list item.
 _INSIDE_WORDS = tuple(map(ord, "'’\u00ad"))
 _OPENERS, _CLOSERS = tuple(map(ord, "([")), tuple(map(ord, ")]"))
 _URL_INNER, _URL_FINAL = tuple(map(ord, ".:?!@$*|,;")), tuple(map(ord, "/-_~#&+=%"))
@@ -75,7 +77,7 @@ def _connection(codes: Buffer, length: int, kinds: Buffer, index: int, has_lette
     if code == _UNDERSCORE:
         return SEALED
     if following == DIGIT and kinds[codes[index - 1]] == DIGIT:
-        if code == _DOT:
+        if code == _DOT or code == _RAISED_DOT:
             return SEALED
         if _same_width(codes, index - 1, index):  # Between narrow digits, a wide comma is Chinese prose.
             after = _count_digits(codes, length, kinds, index + 1, 1)
@@ -173,8 +175,8 @@ def _symbol_gaps(codes: Buffer, length: int, kinds: Buffer, index: int, kind: in
         follows_digit = _kind_at(codes, length, kinds, index - 1) == DIGIT
         if _kind_at(codes, length, kinds, index + 1) == DIGIT:
             before, after = FREE if follows_digit else CUT, FREE
-        elif follows_digit and _code_at(codes, length, index) == _DOT:
-            before = FREE  # The number of a list item.
+        elif follows_digit and _code_at(codes, length, index) in _AFTER_NUMBERS:
+            before = FREE
     if index > 0 and codes[index - 1] == code:
         before = FREE
     if index + 1 < length and codes[index + 1] == code:

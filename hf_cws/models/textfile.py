@@ -69,7 +69,8 @@ def _read_chunks(file: File, on_progress: Callable[[int], object] | None) -> Ite
         stored: Any = sys.stdin.buffer if file == STDIN else stack.enter_context(as_path(file).open("rb"))
         decompress = None if file == STDIN else _DECOMPRESSORS.get(as_path(file).suffix.lower())
         try:
-            binary, done = stack.enter_context(decompress(stored)) if decompress else stored, 0
+            binary: Any = stack.enter_context(decompress(stored)) if decompress else stored
+            done = 0
             while chunk := binary.read1(_CHUNK_BYTES):
                 yield chunk
                 if on_progress:

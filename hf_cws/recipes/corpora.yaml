@@ -89,3 +89,6 @@ reviews: {path: raw/reviews.txt.xz, title: Reviews, credit: SophonPlus/ChineseNl
 abstracts: {<<: *fewclue, path: raw/abstracts.txt.xz, title: Scientific abstracts}
 apps: {<<: *fewclue, path: raw/apps.txt.xz, title: App descriptions}
 headlines: {<<: *fewclue, path: raw/headlines.txt.xz, title: Headlines}
+
+# Made by `hf-cws label`, which writes its credits beside it.
+model-labelled: {path: model-labelled.conllu.xz, title: Model-labelled text, standard: pku}

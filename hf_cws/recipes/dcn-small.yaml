@@ -1,27 +1,11 @@
-summary: A narrow MT-DCN with lexicon features, the default word segmenter of hf_cws.
-model:
-  type: dcn
-  unigram_size: 32
-  bigram_size: 8
-  bigram_output_size: 16
-  lexicon_size: 16
-  hidden_size: 32
-  num_hidden_layers: 3
-  exit_margin: 4.0
-  dropout: 0.0
-  position_dropout: 0.02
-  bigram_dropout: 0.2
-  lexicon_dropout: 0.15
-train: [pd-train, pd-february, lcmc-train, msr-part-train, {id: gsd-train, repeat: 2}]
-dev: [pd-dev, zhuxian-pku, lcmc-dev, msr-part-dev, gsdsimp-dev]
+# docs/distillation.md gives the commands that make the model-labelled text.
+extends: dcn-gold
+summary: A narrow MT-DCN with lexicon features, the default Chinese word segmenter of hf_cws.
+notes:
+  - Open track. It uses a lexicon, several corpora, and text labelled by a BERT teacher.
+  - People's Daily of January 1998 stands in for the SIGHAN PKU training set, and only 16% of MSR's was available.
+model: {bigram_size: 4}
+train: [pd-train, pd-february, lcmc-train, model-labelled, msr-part-train, {id: gsd-train, repeat: 2}]
 test: [pku-test, pd-test, lcmc-test, msr-test, gsdsimp-test, gsd-test, cityu-test, as-test]
 held_out: [gsd-dev]
-vocabulary: {lexicon: jieba, min_character_count: 3, min_bigram_count: 3, max_bigrams: 300000}
-data: {max_length: 120, space_rate: 0.1}
-trainer:
-  num_train_epochs: 4
-  per_device_train_batch_size: 96
-  learning_rate: 0.012
-  lr_scheduler_type: linear
-  warmup_steps: 0.02
-half_precision: true
+trainer: {num_train_epochs: 5}

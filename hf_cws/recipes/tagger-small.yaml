@@ -1,31 +1,16 @@
-summary: A joint word segmenter and POS tagger with the PKU tags and lexicon features.
-model:
-  type: joint
-  unigram_size: 64
-  topics: 0
-  bigram_size: 16
-  bigram_output_size: 32
-  lexicon_size: 48
-  hidden_size: 128
-  num_hidden_layers: 3
-  batch_norm: true
-  attention_window: 0
-  dropout: 0.0
-  bigram_dropout: 0.15
-  lexicon_dropout: 0.05
-  crf: true
-  language_model_weight: 0.0
-  frequency_weight: 0.0
-train: [pd-train]
-dev: [pd-dev]
+# docs/distillation.md gives the commands that make the two earlier stages.
+extends: tagger-gold
+summary: A joint Chinese word segmenter and POS tagger with the PKU tags.
+notes:
+  - Open track. It uses a lexicon, further corpora with model-labelled tags, and text labelled by a BERT teacher.
+  - People's Daily of January 1998 stands in for the SIGHAN PKU training set.
+train:
+  - {id: pd-train, repeat: 2}
+  - {id: pd-february, tag_with: runs/tagger-gold}
+  - {id: lcmc-train, tag_with: runs/tagger-gold, max_characters: 700000}
+  - {id: model-labelled, tag_with: runs/tagger-gold}
+dev: [pd-dev, zhuxian-pku]
 test: [pd-test, pku-test, lcmc-test]
-held_out: [zhuxian-pku, lcmc-dev]
-vocabulary: {lexicon: jieba, min_character_count: 2, min_bigram_count: 2, max_bigrams: 200000}
-data: {max_length: 100, space_rate: 0.1}
-trainer:
-  num_train_epochs: 6
-  per_device_train_batch_size: 24
-  learning_rate: 0.008
-  lr_scheduler_type: linear
-  warmup_steps: 0.02
-half_precision: true
+held_out: [msr-test, lcmc-dev, gsdsimp-test, gsd-test]
+vocabulary: {min_character_count: 3, min_bigram_count: 4}
+trainer: {num_train_epochs: 3, per_device_train_batch_size: 48}

@@ -193,4 +193,8 @@ def load_recipe(name: str | Path, *overrides: Mapping[str, Any], data_dir: str |
         raise ValueError(f"The recipe {recipe.name} names no training data; add --train FILE.")
     for source in (*recipe.train, *recipe.dev, *recipe.test):
         source.standard = source.standard or recipe.train[0].standard or UNNAMED_STANDARD
+    loaded: dict[Any, Any] = {}
+    for key in SOURCE_LISTS:
+        for source in getattr(recipe, key):
+            source.loaded = loaded
     return recipe

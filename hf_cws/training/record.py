@@ -42,25 +42,30 @@ def credit(source: Source, use: str) -> dict[str, Any]:
 
 
 def inherited_credits(record: Mapping[str, Any], through: str) -> list[dict[str, Any]]:
-    return [entry | {"use": f"{entry['use']} of {through}"} for entry in record.get("data", [])]
+    return [entry | {"use": f"through {through}"} for entry in record.get("data", [])]
 
 
 def _credits(recipe: Recipe) -> list[dict[str, Any]]:
     credits = []
     for source in recipe.train:
         labelling = {} if source.is_remote else read_record(labelling_record_path(source.path))
-        credits += labelling.get("data", [credit(source, "training data")])
+        use = "training data, with model-labelled tags" if source.tag_with else "training data"
+        credits += labelling.get("data", [credit(source, use)])
     credits += [credit(source, "unlabelled text") for source in recipe.unlabelled]
     if lexicon := recipe.vocabulary.lexicon:
         named = JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
         credits.append({"use": "lexicon", "research_only": False, **named})
     if encoder := recipe.model.get("encoder"):
-        title = _public_name(encoder)
-        credits.append({"use": "encoder", "title": title, "credit": "", "terms": "", "research_only": False})
+        named = {"title": _public_name(encoder), "credit": "its publisher", "terms": "see its model card"}
+        credits.append({"use": "encoder", "research_only": False, **named})
     if recipe.init_from:
         parent = read_record(locate(recipe.init_from) / RECORD_FILE)
         credits += inherited_credits(parent, _public_name(recipe.init_from))
-    return list({json.dumps(entry, sort_keys=True): entry for entry in credits}.values())
+    # One row for each corpus, listing its uses.
+    uses: dict[str, dict[str, None]] = {}
+    for entry in credits:
+        uses.setdefault(entry["title"], {})[entry["use"]] = None
+    return list({entry["title"]: entry | {"use": "; ".join(uses[entry["title"]])} for entry in credits}.values())
 
 
 def _public_name(location: str) -> str:
@@ -96,7 +101,7 @@ def percentages(scores: Mapping[str, Any]) -> dict[str, float]:
     return {name: round(100 * score, 2) for name, score in scores.items() if isinstance(score, float)}
 
 
-def make_record(recipe: Recipe, trainer: Any, scores: list[dict[str, Any]]) -> dict[str, Any]:
+def make_record(recipe: Recipe, trainer: Any, loading_seconds: float, scores: list[dict[str, Any]]) -> dict[str, Any]:
     device, history = trainer.args.device, trainer.state.log_history
     hardware = f"{processor_name()} ({platform.machine()}), {torch.get_num_threads()} thread(s)"
     config = trainer.model.config
@@ -113,6 +118,7 @@ def make_record(recipe: Recipe, trainer: Any, scores: list[dict[str, Any]]) -> d
         "training_characters": int(trainer.examples.lengths.sum()),
         "seed": trainer.args.seed,
         "hardware": torch.cuda.get_device_name(device) if device.type == "cuda" else hardware,
+        "loading_cpu_seconds": round(loading_seconds, 1),
         "cpu_seconds": round(sum(entry.get("cpu_seconds", 0) for entry in history)),
         "curve": _curve(history),
         "scores": scores,

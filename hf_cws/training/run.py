@@ -1,7 +1,10 @@
 """Train what a recipe describes, score it, and save it with its record and card."""
 
+import gc
 import json
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -122,19 +125,35 @@ def _save(model: Any, tokenizer: Any, output: Path, half_precision: bool) -> Non
         save_file(tensors, output / "model.safetensors", {"format": "pt"})
 
 
+def _with_sentences(sources: list[Source]) -> Gold:
+    return [(source, source.sentences()) for source in sources]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A corpus is millions of objects without a cycle, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, Any]:
     """Returns the run's record, which is empty on all but the main process."""
     args = training_arguments(recipe, output, resume)
     set_seed(args.seed)
     if recipe.init_from:
         _name_standards(recipe)
-    dev, test = ([(source, source.sentences()) for source in sources] for sources in (recipe.dev, recipe.test))
-    others = (source.sentences() for source in recipe.held_out)
-    held_out = HeldOutText(row.text for rows in (*(rows for _, rows in dev + test), *others) for row in rows)
-    is_teacher = recipe.model.get("type") == "teacher"
-    model, tokenizer, options, predictor = (_prepare_teacher if is_teacher else _prepare_student)(
-        recipe, args, held_out
-    )
+    started, is_teacher = time.process_time(), recipe.model.get("type") == "teacher"
+    prepare = _prepare_teacher if is_teacher else _prepare_student
+    with _collector_paused():
+        dev, test, others = (_with_sentences(sources) for sources in (recipe.dev, recipe.test, recipe.held_out))
+        held_out = HeldOutText(row.text for _, rows in dev + test + others for row in rows)
+        model, tokenizer, options, predictor = prepare(recipe, args, held_out)
+    loading_seconds = time.process_time() - started
     score_dev = partial(_dev_metrics, predictor, dev, recipe.standards)
     trainer = SegmentationTrainer(model, args, score_dev=score_dev, processing_class=tokenizer, **options)
     trainer.train_or_resume()
@@ -146,7 +165,7 @@ def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, An
         def predictor(texts: Sequence[str], standard: str) -> list[Sentence]:
             return run_segmenter(Segmenter.from_pretrained(output, standard=standard), texts)
 
-    record = make_record(recipe, trainer, _score(predictor, test, recipe.standards))
+    record = make_record(recipe, trainer, loading_seconds, _score(predictor, test, recipe.standards))
     write_card(record, output)
     write_record(record, output / RECORD_FILE)
     if args.push_to_hub:  # The Trainer has pushed each epoch; this is the best one, with our card.

@@ -59,9 +59,12 @@ def _cut_at(sentence: Sentence, stops: list[int]) -> list[Sentence]:
     pieces, start = [], 0
     for first, last in pairwise(edges):
         words = sentence.words[first:last]
-        end = start
-        for character in "".join(words):
-            end = end if character.isspace() else sentence.text.index(character, end) + 1
+        characters = "".join(words)
+        end = start + len(characters)
+        if not sentence.text.startswith(characters, start):  # The text has spaces of its own.
+            end = start
+            for character in "".join(characters.split()):
+                end = sentence.text.index(character, end) + 1
         pieces.append(Sentence(sentence.text[start:end].strip(), words, sentence.pos[first:last]))
         start = end
     return pieces

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from datasets import Dataset
 
@@ -9,6 +10,7 @@ from ..corpora import Sentence, load_corpus, load_sighan_words, select_parts, to
 from ..corpora.loading import HUB_PREFIX, SIGHAN_PREFIX
 from ..corpora.sighan import SIGHAN_CORPORA
 from ..models.textfile import read_lines
+from ..segmenter import Segmenter
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Source:
     scheme: str = "random"
     parts: list[str] = field(default_factory=list)
     keep_tags: bool = True
+    tag_with: str | None = None
     shared_run: int = 0
     max_characters: int = 0
     repeat: int = 1
@@ -35,6 +38,7 @@ class Source:
     research_only: bool = False
 
     def __post_init__(self) -> None:
+        self.loaded: dict[tuple[Any, ...], Dataset] = {}  # Shared within a recipe, whose splits come from one file.
         if self._sighan_name:
             self.standard = self.standard or self._sighan_name
             self.research_only, self.terms = True, self.terms or "non-commercial"
@@ -54,7 +58,10 @@ class Source:
         return self.name if self.name in SIGHAN_CORPORA and not self.is_remote else None
 
     def dataset(self) -> Dataset:
-        dataset = load_corpus(self.path, format=self.format, name=self.name, split=self.split, encoding=self.encoding)
+        options: dict[str, Any] = {name: getattr(self, name) for name in ("format", "name", "split", "encoding")}
+        if (key := (self.path, *options.values())) not in self.loaded:
+            self.loaded[key] = load_corpus(self.path, **options)
+        dataset = self.loaded[key]
         if self.rows:
             dataset = dataset.select([row for start, stop in self.rows for row in range(start, stop)])
         if self.parts:
@@ -66,6 +73,9 @@ class Source:
     def sentences(self) -> list[Sentence]:
         sentences = to_sentences(self.dataset())
         sentences = sentences[:: self._stride([sentence.text for sentence in sentences])]
+        if self.tag_with:
+            tagger = Segmenter.from_pretrained(self.tag_with)
+            return [row._replace(pos=[tag for _, tag in tagger.tag_words(row.words)]) for row in sentences]
         return sentences if self.keep_tags else [sentence._replace(pos=[]) for sentence in sentences]
 
     def raw_lines(self) -> list[str]:

@@ -48,6 +48,8 @@ def training_arguments(recipe: Recipe, output: Path, resume: bool) -> TrainingAr
 class SegmentationTrainer(Trainer):
     """Trains on `Examples`, and evaluates by calling `score_dev()`, which returns at least "f1"."""
 
+    control: Any
+
     def __init__(
         self,
         model: torch.nn.Module,

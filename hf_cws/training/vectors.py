@@ -1,7 +1,6 @@
 """Pretrained character and bigram vectors (word2vec) and character topics (LDA), by gensim."""
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from gensim.models import KeyedVectors, LdaModel, Word2Vec
 
+from ..locating import cache_folder
 from ..models.textfile import plain_name, write_atomically
 from ..models.vocabulary import Vocabulary
 from ..models.vocabulary_building import symbols_of
@@ -24,7 +24,7 @@ _SHORTEST_DOCUMENT = 50
 def _cached(compute: Callable[[], np.ndarray], rows: np.ndarray, *settings: object) -> np.ndarray:
     """Ablations and resumed runs share their pretraining."""
     key = hashlib.sha256(rows.tobytes() + repr(settings).encode()).hexdigest()[:24]
-    path = Path(os.environ.get("HF_CWS_CACHE", "~/.cache/hf_cws")).expanduser() / "vectors" / f"{key}.npy"
+    path = cache_folder() / "vectors" / f"{key}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         result = compute()

@@ -1,12 +1,12 @@
 """UTF-8 in and UTF-8 out, for Arrow arrays and files. No Python object is touched, so no GIL is held."""
 
-from ..models.characters import CODE_POINTS
+from ...models.characters import CODE_POINTS
+from ..layout import SLACK
 from .compiling import kernel
 from .native import Pointer, advance, allocate, int32s, int64s, release, uint8s, uint32s
 from .spans import list_spans, settle_gaps
 from .vectors import load_16_bytes, store
 
-SLACK = 16  # Bytes that may be read past the input and written past the output.
 _SPACE, _NEWLINE = b" \n"
 
 
@@ -44,8 +44,7 @@ def _copy(source: Pointer, target: Pointer, size: int) -> None:
 
 
 def segment_utf8(
-    model: int,
-    extras: int,
+    job: int,
     data: int,
     offsets_address: int,
     rows: int,
@@ -68,7 +67,7 @@ def segment_utf8(
     for row in range(rows):
         text = uint8s(data + offsets[row])
         length = _decode(text, offsets[row + 1] - offsets[row] - (not word_ends), uint32s(codes), positions)
-        if not settle_gaps(model, extras, codes, length, gaps, tags):
+        if not settle_gaps(job, codes, length, gaps, tags):
             written = -1
             break
         count = list_spans(uint8s(gaps), length, spans)

@@ -1,13 +1,13 @@
 """From code points to the spans of words: rules, user words, the model, and search mode's extra words."""
 
-from ..models.hash_table import find_slot
-from ..models.rules import BLANK, CUT, JOIN, SEALED, VERDICT, mark_gaps
-from ..models.user_words import ROOT, apply_user_words, edge_key, is_plain_entry
-from ..models.vocabulary import SYMBOL_BITS
+from ...models.hash_table import find_slot
+from ...models.rules import BLANK, CUT, JOIN, SEALED, VERDICT, mark_gaps
+from ...models.user_words import ROOT, apply_user_words, edge_key, is_plain_entry
+from ...models.vocabulary import SYMBOL_BITS
+from ..layout import CLASS_MASK
 from .compiling import kernel
 from .first_layer import look_up
-from .layout import CLASS_MASK
-from .native import Pointer, call, extras_at, int32s, int64s, model_at, uint8s, uint16s, uint32s
+from .native import Pointer, call, int32s, int64s, job_at, model_at, uint8s, uint16s, uint32s
 
 _LONGEST_LEXICON_WORD = 4
 
@@ -23,13 +23,15 @@ def user_words_stage(codes: int, length: int, gaps: int, trie: int, bits: int, s
 
 
 @kernel
-def settle_gaps(model_address: int, extras_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
+def settle_gaps(job_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
     """Decide every gap of one text. `tags` has two bytes for each character. False if memory ran out."""
-    model, extras = model_at(model_address), extras_at(extras_address)
-    call(model.mark_gaps, (codes, length, model.kinds, gaps))
-    if extras.trie:
-        call(extras.apply_user_words, (codes, length, gaps, extras.trie, extras.trie_bits, tags))
-    return call(model.decode, (model_address, codes, length, gaps, tags)) != 0  # type: ignore[no-any-return]
+    job = job_at(job_address)
+    model = model_at(job.model)
+    if not job.given_gaps:
+        call(model.mark_gaps, (codes, length, model.kinds, gaps))
+    if job.trie:
+        call(job.apply_user_words, (codes, length, gaps, job.trie, job.trie_bits, tags))
+    return call(model.decode, (job.model, codes, length, gaps, tags)) != 0
 
 
 @kernel
@@ -48,7 +50,7 @@ def list_spans(gaps: Pointer, length: int, spans: Pointer) -> int:
 
 
 def subwords_stage(
-    extras_address: int,
+    job_address: int,
     codes_address: int,
     gaps_address: int,
     spans_address: int,
@@ -60,13 +62,13 @@ def subwords_stage(
 
     Returns how many there are, of which the first `room` are written.
     """
-    extras, codes, gaps = extras_at(extras_address), uint32s(codes_address), uint8s(gaps_address)
-    model, spans, found = model_at(extras.search_model), int32s(spans_address), int32s(output)
-    symbols, trie, total = uint16s(model.symbols), int64s(extras.trie), 0
+    job, codes, gaps = job_at(job_address), uint32s(codes_address), uint8s(gaps_address)
+    model, spans, found = model_at(job.search_model), int32s(spans_address), int32s(output)
+    symbols, trie, total = uint16s(model.symbols), int64s(job.trie), 0
     for word in range(count):
         first, last = spans[2 * word] + 0, spans[2 * word + 1] + 0
         for start in range(first, last - 1 if last - first > 2 else first):
-            key, node, in_trie = 0, ROOT, extras.trie != 0
+            key, node, in_trie = 0, ROOT, job.trie != 0
             for end in range(start + 1, min(last, start + last - first - 1) + 1):
                 is_word = False
                 if end - start <= _LONGEST_LEXICON_WORD:
@@ -75,7 +77,7 @@ def subwords_stage(
                 elif not in_trie:
                     break
                 if in_trie:
-                    node = find_slot(trie, extras.trie_bits, edge_key(node, codes[end - 1] + 0))
+                    node = find_slot(trie, job.trie_bits, edge_key(node, codes[end - 1] + 0))
                     in_trie = trie[2 * node] != 0
                     is_word = is_word or (end - start > 1 and is_plain_entry(trie[2 * node + 1]))
                 if is_word and gaps[start] & SEALED != SEALED and (end == last or gaps[end] & SEALED != SEALED):

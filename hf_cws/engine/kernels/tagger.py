@@ -7,10 +7,10 @@ to a few nodes for each character instead of a pointer for every state.
 
 import math
 
-from ..models.rules import BLANK, CUT, FREE, JOIN, VERDICT
+from ...models.rules import BLANK, CUT, FREE, JOIN, VERDICT
+from ..layout import MAX_ACTIVATION, WINDOW
 from .compiling import kernel
 from .first_layer import first_layer
-from .layout import MAX_ACTIVATION, WINDOW
 from .native import (
     Pointer,
     Record,

@@ -1,10 +1,10 @@
 """Scratch memory, and the matrix product that every layer is."""
 
-from .compiling import kernel
-from .layout import (
+from ..layout import (
     LAYER,
     WINDOW,
 )
+from .compiling import kernel
 from .native import Pointer, Record, advance, allocate, int16s, int32s, layer_at
 from .native import float32s as floats
 from .vectors import (

@@ -3,16 +3,12 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
-from .layout import BIGRAM_STEP, WIDTH_STEP
-
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-# Outputs computed together. Four rows of sums must fit in the registers.
-LANES = 32 if "+avx512bw" in _FEATURES else 16
+from ..layout import BIGRAM_STEP, WIDTH_STEP
+from ..machine_code import LANES
 
 _INT16, _INT32 = ir.IntType(16), ir.IntType(32)
 

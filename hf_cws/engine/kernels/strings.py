@@ -1,22 +1,19 @@
 """Python strings in, Python lists out, built through the C API so that no Python code runs for a word."""
 
-from typing import Any
-
 from numba import types
 
-from ..models.hash_table import home_slot
-from ..models.rules import CUT, VERDICT
+from ...models.hash_table import home_slot
+from ...models.rules import CUT, VERDICT
+from ..layout import BATCH, PAIRS, SEARCH, TOKENS, WORD_CACHE_BITS
 from .compiling import kernel
 from .native import (
     Pointer,
     allocate,
     c_function,
     call,
-    extras_at,
     int32s,
     int64s,
-    model_at,
-    object_at,
+    job_at,
     release,
     uint8s,
     uint16s,
@@ -24,10 +21,6 @@ from .native import (
 )
 from .spans import list_spans, settle_gaps
 
-# The bits of `mode`. Without PAIRS or TOKENS, the results are words.
-PAIRS, TOKENS, SEARCH, BATCH = 1, 2, 4, 8
-# Making a str costs more than finding its boundaries, so recent short words are kept and handed out again.
-WORD_CACHE_BITS = 15
 _CODE_BITS = 21
 _LONGEST_CACHED = 3
 _GIL_FREE_LENGTH = 2000  # Below this, getting the GIL back could take longer than the work.
@@ -36,6 +29,8 @@ _text_length = c_function("PyUnicode_GetLength", 1)
 _copy_codes = c_function("PyUnicode_AsUCS4", 4)
 _substring = c_function("PyUnicode_Substring", 3)
 _new_integer = c_function("PyLong_FromSsize_t", 1)
+_integer_value = c_function("PyLong_AsSsize_t", 1)
+_tuple_item = c_function("PyTuple_GetItem", 2)
 _new_list = c_function("PyList_New", 1)
 _list_size = c_function("PyList_Size", 1)
 _list_item = c_function("PyList_GetItem", 2)
@@ -55,7 +50,7 @@ _out_of_memory = c_function("PyErr_NoMemory", 0)
 def _word(cache_address: int, text: int, codes: Pointer, start: int, end: int) -> int:
     size = end - start
     if size > _LONGEST_CACHED or not cache_address:
-        return _substring(text, start, end)  # type: ignore[no-any-return]
+        return _substring(text, start, end)
     key = codes[start] + 1 | (codes[start + 1] + 1) << _CODE_BITS | (codes[start + 2] + 1) << 2 * _CODE_BITS
     key &= (1 << size * _CODE_BITS) - 1
     cache, slot = int64s(cache_address), 2 * home_slot(WORD_CACHE_BITS, key)
@@ -64,7 +59,7 @@ def _word(cache_address: int, text: int, codes: Pointer, start: int, end: int) -
         cache[slot + 1] = _substring(text, start, end)
         cache[slot] = key if cache[slot + 1] else 0
     _keep(cache[slot + 1])
-    return cache[slot + 1]  # type: ignore[no-any-return]
+    return cache[slot + 1]
 
 
 @kernel
@@ -79,15 +74,14 @@ def _annotated(word: int, start: int, end: int, tag: int, token_type: int) -> in
         if token_type:
             _set_tuple_item(item, 1, _new_integer(start))
             _set_tuple_item(item, 2, _new_integer(end))
-    return item  # type: ignore[no-any-return]
+    return item
 
 
 @kernel
-def _results(
-    extras_address: int, mode: int, text: int, codes: int, length: int, gaps: int, tags: int, spans: int
-) -> int:
+def _results(job_address: int, text: int, codes: int, length: int, gaps: int, tags: int, spans: int) -> int:
     """The list for one text, or 0 if memory ran out."""
-    extras, count, own_spans = extras_at(extras_address), list_spans(uint8s(gaps), length, int32s(spans)), 0
+    job, count, own_spans = job_at(job_address), list_spans(uint8s(gaps), length, int32s(spans)), 0
+    mode = job.mode
     if mode & SEARCH:
         room, found = -1, length
         while found > room:  # A second turn is rare: few texts have more words than characters.
@@ -95,31 +89,33 @@ def _results(
             room, own_spans = found, allocate(8 * found + 8)
             if not own_spans:
                 return 0
-            found = call(extras.add_subwords, (extras_address, codes, gaps, spans, count, own_spans, room))
+            found = call(job.add_subwords, (job_address, codes, gaps, spans, count, own_spans, room))
         spans, count = own_spans, found
     results, edges, tag = _new_list(count), int32s(spans), 0
-    cache, token_type = extras.word_cache, extras.token_type if mode & TOKENS else 0
+    cache, token_type = job.word_cache, job.token_type if mode & TOKENS else 0
     for index in range(count if results else 0):
         start, end = edges[2 * index] + 0, edges[2 * index + 1] + 0
         item = _word(cache, text, uint32s(codes), start, end)
         if mode & (PAIRS | TOKENS):
-            if extras.has_tags and uint8s(gaps)[start] & VERDICT == CUT:  # A subword takes its word's tag.
+            if job.has_tags and uint8s(gaps)[start] & VERDICT == CUT:  # A subword takes its word's tag.
                 tag = uint16s(tags)[start] + 0
-            item = _annotated(item, start, end, _list_item(extras.tag_names, tag), token_type)
+            item = _annotated(item, start, end, _list_item(job.tag_names, tag), token_type)
         _set_list_item(results, index, item)
     release(own_spans)
-    return results  # type: ignore[no-any-return]
+    return results
 
 
-def segment_strings(model: int, extras: int, texts: int, mode: int, given_gaps: int) -> Any:
-    """`texts` is the id of a str or, with BATCH, of a list of them. `given_gaps` replaces the text rules."""
+def segment_strings(state: int, texts: int) -> int:
+    """Takes and returns Python objects: a tuple that starts with a job's address, and a str or a list of them."""
+    job_address = _integer_value(_tuple_item(state, 0))
+    mode, given_gaps = job_at(job_address).mode, job_at(job_address).given_gaps
     count, total, longest = _list_size(texts) if mode & BATCH else 1, 0, 0
     for index in range(count):
         length = _text_length(_list_item(texts, index) if mode & BATCH else texts)
         total, longest = total + length, max(longest, length)
     memory = allocate(8 * (count + 1) + 8 * (longest + 1) + 7 * total + 8)
     if not memory:
-        return object_at(_out_of_memory())
+        return _out_of_memory()
     offsets, spans = int64s(memory), memory + 8 * (count + 1)
     codes = spans + 8 * (longest + 1)
     tags, gaps = codes + 4 * total + 8, given_gaps or codes + 6 * total + 8
@@ -132,10 +128,7 @@ def segment_strings(model: int, extras: int, texts: int, mode: int, given_gaps: 
     thread, is_whole = _release_gil() if total > _GIL_FREE_LENGTH else 0, True
     for index in range(count):
         at, length = offsets[index], offsets[index + 1] - offsets[index]
-        if given_gaps:
-            is_whole &= call(model_at(model).decode, (model, codes + 4 * at, length, gaps + at, tags + 2 * at)) != 0
-        else:
-            is_whole &= settle_gaps(model, extras, codes + 4 * at, length, gaps + at, tags + 2 * at)
+        is_whole &= settle_gaps(job_address, codes + 4 * at, length, gaps + at, tags + 2 * at)
     if thread:
         _take_gil(thread)
 
@@ -143,7 +136,7 @@ def segment_strings(model: int, extras: int, texts: int, mode: int, given_gaps: 
     for index in range(count if is_whole else 0):
         at, length = offsets[index], offsets[index + 1] - offsets[index]
         text = _list_item(texts, index) if mode & BATCH else texts
-        row = _results(extras, mode, text, codes + 4 * at, length, gaps + at, tags + 2 * at, spans)
+        row = _results(job_address, text, codes + 4 * at, length, gaps + at, tags + 2 * at, spans)
         is_whole &= row != 0
         if not mode & BATCH:
             results = row
@@ -152,5 +145,5 @@ def segment_strings(model: int, extras: int, texts: int, mode: int, given_gaps: 
     release(memory)
     if not is_whole or not results:
         _drop(results)
-        return object_at(_out_of_memory())
-    return object_at(results)
+        return _out_of_memory()
+    return results

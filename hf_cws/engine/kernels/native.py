@@ -3,13 +3,12 @@
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import box, intrinsic, models, register_model
+from numba.extending import intrinsic
 
-from .layout import EXTRAS, LAYER, MODEL
+from ..layout import JOB, LAYER, MODEL
 
 Pointer = Any
 Record = Any
@@ -30,16 +29,7 @@ uint8s, uint16s, uint32s, int16s, int32s, int64s, float32s = (
     _cast_to(types.CPointer(getattr(types, name)))
     for name in ("uint8", "uint16", "uint32", "int16", "int32", "int64", "float32")
 )
-layer_at, model_at, extras_at = (_cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, EXTRAS))
-
-
-class _NewReference(types.Opaque):
-    """A Python object that compiled code has made, and hands to its caller."""
-
-
-register_model(_NewReference)(models.OpaqueModel)
-box(_NewReference)(lambda kind, value, context: value)
-object_at = _cast_to(_NewReference("new_reference"))
+layer_at, model_at, job_at = (_cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, JOB))
 
 
 @intrinsic
@@ -82,7 +72,3 @@ def c_function(name: str, argument_count: int, result: Any = types.int64) -> Any
 allocate = c_function("PyMem_RawMalloc", 1)
 reallocate = c_function("PyMem_RawRealloc", 2)
 release = c_function("PyMem_RawFree", 1, types.void)
-
-
-def address_of(array: np.ndarray) -> int:
-    return int(array.__array_interface__["data"][0])

@@ -1,0 +1,57 @@
+"""Measure what quantisation and the text rules cost, and how well the stock pipeline agrees with Segmenter."""
+
+import argparse
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from transformers import pipeline
+
+from hf_cws import Segmenter, checkpoint_path
+from hf_cws.corpora import Sentence
+from hf_cws.evaluation import run_segmenter, score_sentences
+from hf_cws.locating import bundled_names
+from hf_cws.training.encoding import predict
+from hf_cws.training.recipe import find_source
+from hf_cws.training.record import write_record
+
+RESULTS = Path(__file__).parent.parent / "results" / "engine.json"
+SETS = {
+    "dcn-small": ["pku-test", "msr-test", "cityu-test", "as-test", "gsdsimp-test", "lcmc-test"],
+    "tagger-small": ["pku-test", "pd-test"],
+}
+
+
+def f1(predicted: list[Sentence], gold: list[Sentence]) -> float:
+    scores = score_sentences(predicted, gold)
+    return round(100 * scores.get("joint_f1", scores["f1"]), 2)
+
+
+def no_rules(text: str) -> np.ndarray:
+    return np.zeros(len(text), np.int32)
+
+
+def check(name: str, data_set: str, data_dir: str) -> dict[str, object]:
+    source = find_source(data_set, data_dir)
+    gold = source.sentences()
+    texts = [sentence.text for sentence in gold]
+    head = source.standard if source.standard in Segmenter.from_pretrained(name).standards else None
+    engine = run_segmenter(Segmenter.from_pretrained(name, standard=head), texts)
+    options = {"aggregation_strategy": "simple", "model_kwargs": {"standard": head}}
+    pipe = pipeline("token-classification", checkpoint_path(name), **options)
+    has_tags = bool(pipe.model.config.pos_tags)
+    piped = [
+        Sentence(text, [word["word"] for word in words], [word["entity_group"] for word in words if has_tags])
+        for text, words in zip(texts, pipe(texts, batch_size=32), strict=True)
+    ]
+    with patch.object(pipe.tokenizer, "constraints", no_rules):
+        unruled = predict(pipe.model, pipe.tokenizer, texts, head)
+    scores = {"engine": f1(engine, gold), "pipeline": f1(piped, gold), "without_rules": f1(unruled, gold)}
+    return {"model": name, "set": source.title, **scores, "agreement": f1(engine, piped)}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data-dir", required=True)
+    data = parser.parse_args().data_dir
+    write_record({"rows": [check(name, each, data) for name in bundled_names() for each in SETS[name]]}, RESULTS)
