@@ -130,7 +130,7 @@ def cards() -> Iterator[tuple[Path, dict[str, Any], dict[str, Any]]]:
         yield CARDS / f"{name}.md", bundled(name), {"model_id": model_id, "curve_file": f"{name}.png"}
     for name, row in (item for rows in tables().values() for item in rows.items()):
         if row.get("card") and result(name):
-            yield CARDS / f"{name}.md", result(name), {"model_id": f'"runs/{name}"', "curve_file": f"{name}.png"}
+            yield CARDS / f"{name}.md", result(name), {"model_id": f'"./runs/{name}"', "curve_file": f"{name}.png"}
 
 
 def texts() -> dict[Path, str]:

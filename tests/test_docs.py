@@ -29,7 +29,7 @@ EXAMPLES = {
 def test_example_runs(example, tmp_path, monkeypatch):
     code = EXAMPLES[example]
     monkeypatch.chdir(tmp_path)
-    if run := re.search(r'model_id = "(runs/.*)"', code):  # Paper-size weights are not in the repository.
+    if run := re.search(r'model_id = "(./runs/.*)"', code):  # Paper-size weights are not in the repository.
         shutil.copytree(hf_cws.checkpoint_path("tagger-small" if ".tag(" in code else "dcn-small"), run[1])
     if "pyspark" in code and not shutil.which("java"):
         pytest.skip("Spark needs Java")

@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -117,6 +120,43 @@ def test_checkpoints_of_every_released_format_open(folder):
     text = "".join(plain_texts(6))
     assert token_spans(hf_cws.Segmenter.from_pretrained(folder).tokenize(text)) == expected
     assert spans(pipeline("token-classification", model=str(folder), aggregation_strategy="simple")(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("triple", "cpu", "features", "instruction"),
+    [("x86_64-linux-gnu", "znver5", "+avx512bw", "vpdpwssd"), ("aarch64-linux-gnu", "neoverse-n1", "", "smlal|smull")],
+)
+def test_the_kernel_source_reaches_other_processors_instructions(triple, cpu, features, instruction):
+    """Only compiled, not run. Numba's module is for this processor, but its vector code names none."""
+    from llvmlite import binding as llvm
+
+    from hf_cws.engine.kernels.compiling import to_llvm
+    from hf_cws.engine.kernels.dcn import decode_dcn
+
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features)
+    module = llvm.parse_assembly(to_llvm(decode_dcn, "decode"))
+    module.triple, module.data_layout = triple, str(machine.target_data)
+    assert re.search(instruction, machine.emit_assembly(module))
+
+
+def test_the_wider_tiles_of_avx512_give_the_same_words(segmenter):
+    code = f"""import hf_cws.engine.machine_code as target, json
+target.LANES, target._object_code = 48 - target.LANES, target._compile
+import hf_cws; print(json.dumps(hf_cws.Segmenter.from_pretrained().cut_batch({TEXTS!r})))"""
+    assert json.loads(run_python("-c", code)) == segmenter.cut_batch(TEXTS)
+
+
+def test_processes_may_fill_the_cache_at_once_and_a_damaged_entry_is_rebuilt(tmp_path):
+    code = "from hf_cws.engine.machine_code import *; print(call_kernel('first_layer.fill_ngrams', 0, 1, 0, 0, 0))"
+    run = partial(run_python, "-c", code, env=os.environ | {"HF_CWS_CACHE": str(tmp_path)})
+    with ThreadPoolExecutor(3) as pool:
+        assert [job.result() for job in [pool.submit(run) for _ in range(3)]] == ["0\n"] * 3
+    (entry,) = tmp_path.glob("kernels/*/*")
+    truncate(entry)
+    assert run() == "0\n"
+    assert entry.stat().st_size > 200
 
 
 def truncate(path):

@@ -162,9 +162,12 @@ def test_errors_say_what_to_do(segmenter, call, message):
     assert "\n" not in str(error.value)
 
 
-def test_segmenting_never_imports_torch():
-    code = "import hf_cws, sys; hf_cws.Segmenter.from_pretrained().cut('好'); print('torch' in sys.modules)"
-    assert run_python("-c", code) == "False\n"
+def test_segmenting_imports_neither_torch_nor_once_compiled_numba(segmenter):
+    segmenter.cut("好")
+    code = (
+        "import hf_cws, sys; hf_cws.Segmenter.from_pretrained().cut('好'); print({'torch', 'numba'} & {*sys.modules})"
+    )
+    assert run_python("-c", code) == "set()\n"
 
 
 @pytest.mark.parametrize(

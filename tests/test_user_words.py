@@ -138,6 +138,12 @@ def test_dictionary_file_as_people_save_it(tmp_path, encoding):
     assert (words[0], words[1], words[-1]) == ("我们在", "研", "的起源")
 
 
+def test_frequency_0_splits_a_word_and_leaves_its_ends_to_the_model(name, tmp_path):
+    (path := tmp_path / "words.txt").write_text("究生 0\n起源 0", encoding="utf-8")
+    own = hf_cws.Segmenter.from_pretrained(name, user_words=path)
+    assert own.cut("我们研究生命的起源") == ["我们", "研究", "生命", "的", "起", "源"]
+
+
 def test_bad_dictionaries(tmp_path):
     path = tmp_path / "words.txt"
     path.write_text("好词\n坏词\t很多\n", encoding="utf-8")

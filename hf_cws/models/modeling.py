@@ -41,8 +41,9 @@ class SegmentationModel(PreTrainedModel):
         self.embedding = PositionEmbedding(config)
 
     @classmethod
-    def from_pretrained(cls, path: Any, *args: Any, output_loading_info: bool = False, **kwargs: Any) -> Any:
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """As the stock method, but missing weights are an error instead of being filled at random."""
+        path, output_loading_info = pretrained_model_name_or_path, kwargs.pop("output_loading_info", False)
         try:
             model, report = super().from_pretrained(path, *args, output_loading_info=True, **kwargs)
         except SafetensorError as error:

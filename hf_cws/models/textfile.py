@@ -27,7 +27,9 @@ File = str | os.PathLike[str] | zipfile.Path
 
 def check_text(text: object) -> None:
     if not isinstance(text, str):
-        advice = "decode it first" if isinstance(text, bytes) else "several texts go to a batch method"
+        advice = (
+            "several texts go to a batch method" if isinstance(text, list | tuple) else "convert or decode it first"
+        )
         raise TypeError(f"A text must be a str, not {type(text).__name__}; {advice}.")
     if len(text) > MAX_TEXT_LENGTH:
         raise too_long()

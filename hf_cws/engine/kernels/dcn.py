@@ -1,6 +1,6 @@
 """DCN's decoder. Each gap is decided on its own, so deep layers run only where a gap is still open."""
 
-from ...models.rules import CUT, FREE, JOIN
+from ...models.rules import CUT, FREE, JOIN, VERDICT
 from ..layout import MAX_ACTIVATION, WIDTH_STEP, WINDOW
 from .compiling import kernel
 from .first_layer import first_layer
@@ -28,7 +28,7 @@ def _list_open_gaps(model: Record, gaps: Pointer, first: int, last: int, odds: P
     """Give every free gap its early verdict, and list those where that is too close to call."""
     count, margin = 0, model.exit_margin
     for index in range(first, last):
-        is_free = gaps[index] == FREE
+        is_free = gaps[index] & VERDICT == FREE
         gaps[index] |= is_free * (CUT + (JOIN - CUT) * (odds[index] < 0))
         open_gaps[count] = index
         count += is_free & (abs(odds[index]) <= margin)
