@@ -7,7 +7,7 @@ import torch
 from helpers import WORDS, plain_texts, run_python, tagged_sentences, write_corpus
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModelForTokenClassification, AutoTokenizer, BertConfig, BertModel, BertTokenizer
 
 from hf_cws import Segmenter, load_corpus
@@ -182,9 +182,15 @@ def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, monkeypatch
     BertTokenizer({token: index for index, token in enumerate(tokens)}).save_pretrained(tmp_path / "encoder")
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
     BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(tmp_path / "encoder")
+    weights = load_file(path := tmp_path / "encoder" / "model.safetensors")
+    save_file({name.replace("Norm.weight", "Norm.gamma"): tensor for name, tensor in weights.items()}, path)
     settings = [f"model.encoder={tmp_path / 'encoder'}", "model.frozen_layers=0", "data.novelty=0", *SMALL[-4:]]
     settings += ["trainer.num_train_epochs=12"]
     train("teacher", tmp_path / "teacher", "--train", corpus, *settings)
+
+    trained = load_file(tmp_path / "teacher" / "model.safetensors")
+    train("teacher", tmp_path / "teacher", "--train", corpus, *settings, "--resume")
+    torch.testing.assert_close(load_file(tmp_path / "teacher" / "model.safetensors"), trained)
 
     labelled = tmp_path / "labelled.conllu.xz"
     command = ["label", str(raw), "--teacher", str(tmp_path / "teacher"), "--student-weight", "0", "-o", str(labelled)]

@@ -11,6 +11,9 @@ from .checkpoint_format import BATCH_NORM_EPSILON
 from .configuration import SegmentationConfig
 from .vocabulary import LEXICON_CLASS_BITS, LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
 
+# Each lexicon slot's word length, that length's index, and the place in the word.
+_SLOTS = [(length, kind, place) for kind, length in enumerate(LEXICON_LENGTHS) for place in range(length)]
+
 
 class Packing:
     """Where each character of a padded batch went. `mask` is (batch, tokens), true on characters."""
@@ -18,15 +21,13 @@ class Packing:
     def __init__(self, mask: torch.Tensor) -> None:
         self.mask = mask
         self.rows = mask.nonzero()[:, 0]
-        self._same_text: dict[int, torch.Tensor] = {}
+        counts = mask.cumsum(dim=1)
+        # How many characters of the same text come before each, and after it, as columns.
+        self.before, self.after = (counts - 1)[mask][:, None], (counts[:, -1:] - counts)[mask][:, None]
 
     def same_text(self, offset: int) -> torch.Tensor:
         """Whether the character `offset` places on is in the same text, as a column."""
-        if offset not in self._same_text:
-            others = torch.arange(len(self.rows), device=self.rows.device) + offset
-            inside = (others >= 0) & (others < len(self.rows))
-            self._same_text[offset] = (inside & (self.rows.roll(-offset) == self.rows))[:, None]
-        return self._same_text[offset]
+        return self.after >= offset if offset >= 0 else self.before >= -offset
 
     def shift(self, values: torch.Tensor, offset: int) -> torch.Tensor:
         """The row of the character `offset` places on, or zeros beyond its text."""
@@ -82,24 +83,22 @@ class LexiconEmbedding(nn.Module):
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
         self.dropout = dropout
-        self.tags = nn.Parameter(torch.empty(sum(LEXICON_LENGTHS), LEXICON_TAGS, size))
-        self.frequencies = nn.Parameter(torch.empty(sum(LEXICON_LENGTHS), LEXICON_FREQUENCIES, size))
+        self.tags = nn.Parameter(torch.empty(len(_SLOTS), LEXICON_TAGS, size))
+        self.frequencies = nn.Parameter(torch.empty(len(_SLOTS), LEXICON_FREQUENCIES, size))
 
     def forward(self, lexicon_ids: torch.Tensor, hidden: torch.Tensor | None, packing: Packing) -> torch.Tensor:
         table = (self.tags[:, :, None] + self.frequencies[:, None]).flatten(0, 2)
-        positions: list[torch.Tensor] = []
-        rows = []
-        for index, length in enumerate(LEXICON_LENGTHS):
-            classes = lexicon_ids >> index * LEXICON_CLASS_BITS & (1 << LEXICON_CLASS_BITS) - 1
-            classes = drop_rows(classes, self.dropout, self.training) * packing.same_text(length - 1)[:, 0]
-            for place in range(length if hidden is not None else 0):
-                classes = classes * ~hidden.roll(-place)  # type: ignore[union-attr]
-            starts = classes.nonzero()[:, 0]
-            for place in range(length):
-                rows.append(classes[starts] - 1 + len(positions) * LEXICON_TAGS * LEXICON_FREQUENCIES)
-                positions.append(starts + place)
-        sums = table.new_zeros(len(lexicon_ids), table.shape[1])
-        return sums.index_add(0, torch.cat(positions), table.index_select(0, torch.cat(rows)))
+        lengths, kinds, places = lexicon_ids.new_tensor(_SLOTS).T
+        shifts = torch.arange(len(LEXICON_LENGTHS), device=lexicon_ids.device) * LEXICON_CLASS_BITS
+        words = lexicon_ids[:, None] >> shifts & (1 << LEXICON_CLASS_BITS) - 1
+        words = drop_rows(words.view(-1), self.dropout, self.training).view_as(words)
+        if hidden is not None:
+            covers = [torch.stack([hidden.roll(-place) for place in range(n)]).any(dim=0) for n in LEXICON_LENGTHS]
+            words = words * ~torch.stack(covers, dim=1)
+        classes = words[:, kinds] * (packing.after >= lengths - 1)
+        starts, slots = classes.nonzero().T
+        vectors = table.index_select(0, slots * (LEXICON_TAGS * LEXICON_FREQUENCIES) + classes[starts, slots] - 1)
+        return table.new_zeros(len(lexicon_ids), table.shape[1]).index_add(0, starts + places[slots], vectors)
 
 
 class PositionEmbedding(nn.Module):

@@ -101,7 +101,8 @@ class SegmentationModel(PreTrainedModel):
         if standard_ids is None:
             head = head_index(self.config.standards, standard or self.config.standard)
             standard_ids = unigram_ids.new_full(mask.shape[:1], head)
-        inputs = {name: values[mask] for name, values in given.items()} | {"heads": standard_ids[packing.rows]}
+        inputs = {name: values.masked_select(mask) for name, values in given.items()}
+        inputs["heads"] = standard_ids[packing.rows]
         scores, loss = self.score(inputs, packing, None if labels is None else labels[mask])
         logits = None
         if labels is None or not self.training:

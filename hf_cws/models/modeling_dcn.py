@@ -55,7 +55,7 @@ class DCNForTokenClassification(SegmentationModel):
         return scores, loss
 
     def _run_heads(self, last: torch.Tensor, first: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:
-        present = heads.unique().tolist()
+        present = sorted(set(heads.unique_consecutive().tolist()))
         if len(present) == 1:
             return self.heads[present[0]](last, first)
         scores = last.new_zeros((len(last), 5), dtype=torch.float32)

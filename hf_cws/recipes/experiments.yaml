@@ -44,6 +44,11 @@ dcn-table-3:
 
 joint-comparison:
   joint-paper: {recipe: joint-paper, overrides: [*cpu-size, {notes: ["160 channels and 10 epochs, where the recipe has 256 and 30. Open track, since vectors, topics and the language model also learn from raw text."]}], card: true}
+  joint-batch-norm:
+    recipe: joint-paper
+    overrides:
+      - model: {hidden_size: 128, batch_norm: true, bigram_dropout: 0.2, language_model_weight: 0.02, language_model_rate: 0.02, frequency_weight: 0.01}
+        trainer: {num_train_epochs: 5, learning_rate: 0.007}
   cnn-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain]}
   bilstm-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain, {model: {type: bilstm}}]}
   birnn-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain, {model: {type: birnn}}]}

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -68,6 +69,8 @@ class Teacher:
             **({"num_hidden_layers": settings["layers"]} if settings.get("layers") else {}),
         )
         teacher.model.config.window = window
+        # By default BERT is saved under its old weight names, which the Trainer skips when it resumes.
+        teacher.model.save_pretrained = partial(teacher.model.save_pretrained, save_original_format=False)
         if frozen := settings.get("frozen_layers", 0):
             for name, weight in teacher.model.named_parameters():
                 layer = _LAYER_NUMBER.search(name)
