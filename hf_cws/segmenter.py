@@ -128,11 +128,11 @@ class Segmenter:
 
         return cut_arrow(self._runner, texts, self.threads)
 
-    def _cut_lines(self, lines: str) -> list[memoryview]:
+    def _cut_lines(self, lines: str, threads: int = 1) -> list[memoryview]:
         """Whole lines in, and the UTF-8 of the same lines with spaces between words out."""
         data = np.frombuffer(lines.encode(), np.uint8)
         offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
-        return [words.data.data for words in self._runner.utf8(data, offsets, self.threads, as_lines=True)]
+        return [words.data.data for words in self._runner.utf8(data, offsets, threads, as_lines=True)]
 
     def tokenize(self, text: str, mode: Mode = "default") -> list[Token]:
         """As `cut`, or `cut_for_search` in search mode, with offsets and a tagger's tags."""

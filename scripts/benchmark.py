@@ -102,10 +102,8 @@ def one_core(sentences: list[str]) -> Iterator[Row]:
 def all_cores(sentences: list[str]) -> Iterator[Row]:
     segmenter, array = Segmenter.from_pretrained(), pa.array(sentences)
     name = "a loop of rjieba.cut"
-    yield race(
-        "cut_batch", sentences, lambda: segmenter.cut_batch(sentences), name, lambda: [*map(rjieba.cut, sentences)]
-    )
-    yield race("cut_arrow", sentences, lambda: segmenter.cut_arrow(array), name, lambda: [*map(rjieba.cut, sentences)])
+    yield race("cut_batch", sentences, lambda: segmenter.cut_batch(sentences), name, loop(rjieba.cut, sentences))
+    yield race("cut_arrow", sentences, lambda: segmenter.cut_arrow(array), name, loop(rjieba.cut, sentences))
 
 
 def large_file(sentences: list[str], gigabytes: float) -> Iterator[Row]:
@@ -118,7 +116,7 @@ def large_file(sentences: list[str], gigabytes: float) -> Iterator[Row]:
         start = time.perf_counter()
         memory = float(python(f"from hf_cws.cli import main; assert main({arguments!r}) == 0; print({PEAK_MEMORY})"))
         seconds = time.perf_counter() - start
-    size, (peer,) = sum(map(len, sentences)) / 1e6, best_seconds(lambda: [*map(rjieba.cut, sentences)])
+    size, (peer,) = sum(map(len, sentences)) / 1e6, best_seconds(loop(rjieba.cut, sentences))
     name = f"hf-cws segment, a file of {gigabytes:g} GB"
     yield {"name": name, "ours": copies * size / seconds, "peer_name": "a loop of rjieba.cut", "peer": size / peer}
     yield {"name": f"Peak memory of {name}", "value": memory, "unit": "MB"}
@@ -225,7 +223,7 @@ def main() -> None:
     for group in args.groups or groups:
         results[group] = []
         for row in groups[group]():
-            results[group].append({key: round(v, 3) if isinstance(v, float) else v for key, v in row.items()})
+            results[group].append({key: float(f"{v:.4g}") if isinstance(v, float) else v for key, v in row.items()})
             print(json.dumps(results[group][-1]), flush=True)
     hardware = f"{processor_name()} ({platform.machine()}), {usable_cores()} cores, Python {platform.python_version()}"
     text = f"{len(sentences):,} sentences, {sum(map(len, sentences)):,} characters"

@@ -11,6 +11,7 @@ from hf_cws import Segmenter, checkpoint_path
 from hf_cws.corpora import Sentence
 from hf_cws.evaluation import run_segmenter, score_sentences
 from hf_cws.locating import bundled_names
+from hf_cws.models.rules import CUT, FREE
 from hf_cws.training.encoding import predict
 from hf_cws.training.recipe import find_source
 from hf_cws.training.record import write_record
@@ -28,7 +29,7 @@ def f1(predicted: list[Sentence], gold: list[Sentence]) -> float:
 
 
 def no_rules(text: str) -> np.ndarray:
-    return np.zeros(len(text), np.int32)
+    return np.where(np.arange(len(text)) == 0, CUT, FREE)
 
 
 def check(name: str, data_set: str, data_dir: str) -> dict[str, object]:

@@ -62,6 +62,12 @@ def test_one_output_line_for_each_input_line_however_it_is_read(segmenter, tmp_p
     assert output.decode() == "".join(" ".join(segmenter.cut(line)) + "\n" for line in lines)
 
 
+def test_blocks_keep_their_order_across_threads(run, tmp_path, monkeypatch, segmenter):
+    monkeypatch.setattr(textfile, "_CHUNK_BYTES", 300)
+    output = run("segment", "-i", saved(tmp_path / "in.txt", "\n".join(PROSE * 20)), "--threads", "3")
+    assert output.splitlines() == [" ".join(words) for words in segmenter.cut_batch(PROSE * 20)]
+
+
 def test_a_field_of_json_lines(run, tmp_path):
     file = saved(tmp_path / "in.jsonl", '{"n": 1.10, "body": "研究\\n\\ud800"}\n\n{"body": null}\n')
     first, blank, null = run("segment", "-i", file, "--field", "body").splitlines()

@@ -82,7 +82,7 @@ def test_words_belong_to_their_instance_and_can_be_removed(segmenter):
 def test_the_table_grows():
     own = hf_cws.Segmenter.from_pretrained(user_words=["的起源"])
     own.cut("起")
-    words = [chr(0x4E00 + number) + "的了" for number in range(3000)]
+    words = [chr(0x4E00 + number) + "的了" for number in range(9000)]
     for word in words:
         own.add_word(word)
     assert own.cut("".join(words)) == words

@@ -5,7 +5,9 @@ import json
 import os
 import stat
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -101,15 +103,32 @@ def _convert(segmenter: "Segmenter", args: argparse.Namespace, lines: list[str],
     return "".join(output).encode(errors="backslashreplace")  # JSON may spell a lone surrogate.
 
 
+def _cut_blocks(segmenter: "Segmenter", blocks: Iterator[str], is_stored: bool) -> Iterator[memoryview]:
+    """A stored file is read ahead while threads work. A pipe's lines are answered before more are awaited."""
+    threads = segmenter.threads
+    if threads == 1 or not is_stored:
+        for block in blocks:
+            yield from segmenter._cut_lines(block, threads)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[list[memoryview]]] = deque()
+        for block in blocks:
+            pending.append(pool.submit(segmenter._cut_lines, block))
+            if len(pending) > threads:
+                yield from pending.popleft().result()
+        for job in pending:
+            yield from job.result()
+
+
 def _convert_file(
     segmenter: "Segmenter", args: argparse.Namespace, file: str, on_progress: Callable[[int], object] | None
 ) -> Iterator[bytes | memoryview]:
     is_plain = args.format == "plain" and not (args.field or args.with_tags or args.search)
-    lines_before = 0
-    for block in read_blocks(file, args.encoding, on_progress):
-        if is_plain:
-            yield from segmenter._cut_lines(block)
-            continue
+    blocks, lines_before = read_blocks(file, args.encoding, on_progress), 0
+    if is_plain:
+        yield from _cut_blocks(segmenter, blocks, is_stored=_identity(file, 0) is not None)
+        return
+    for block in blocks:
         lines = block[:-1].split("\n")
         for start in range(0, len(lines), _LINES_AT_ONCE):
             yield _convert(segmenter, args, lines[start : start + _LINES_AT_ONCE], file, lines_before + start)

@@ -10,6 +10,10 @@ def home_slot(bits: int, key: int) -> int:
     return (key * _MULTIPLIER >> 64 - bits) & (1 << bits) - 1
 
 
+def expect_key(table: Buffer, bits: int, key: int) -> None:
+    """Announce a coming lookup. This does nothing here; the engine compiles it to a prefetch."""
+
+
 def find_slot(table: Buffer, bits: int, key: int) -> int:
     """The slot that holds `key`, or the empty one where it would go."""
     slot = home_slot(bits, key)

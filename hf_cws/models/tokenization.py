@@ -103,7 +103,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         mark_gaps(codes, len(text), character_kinds().data, gaps.data)
         if self._user_words:
             table, bits = self._user_words.trie()
-            apply_user_words(codes, len(text), gaps.data, table.data, bits, bytearray(len(text)))
+            apply_user_words(codes, len(text), gaps.data, table.data, bits, np.empty(len(text), np.uint16).data)
         constraints = (gaps & VERDICT).astype(np.int32)
         if self._user_words.tags and self.pos_tags:
             edges = [*np.flatnonzero(constraints != JOIN).tolist(), len(text)]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .hash_table import find_slot
+from .hash_table import expect_key, find_slot, home_slot
 from .rules import BLANK, CUT, JOIN, SEALED, Buffer
 
 USER_WORDS_FILE = "user_words.json"
@@ -23,6 +23,8 @@ _IS_ENTRY = 1
 _ONLY_SPLITS = 1 << 62  # The entry leaves its two ends to the model.
 ROOT = -1
 _CODE_BITS = 21
+_LOOK_AHEAD = 64
+_CACHED_BITS = 15
 
 
 def edge_key(node: int, code: int) -> int:
@@ -47,6 +49,16 @@ def _longest_entry(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits
     return size, entry
 
 
+def _expect_entries(codes: Buffer, length: int, table: Buffer, bits: int, first: int) -> None:
+    """A large table is not in the cache. Guess that each edge is in its home slot, and announce them all at once."""
+    for start in range(first, min(first + _LOOK_AHEAD, length - 2)):
+        node = ROOT
+        for index in range(start, start + 3):
+            key = edge_key(node, codes[index] + 0)
+            expect_key(table, bits, key)
+            node = home_slot(bits, key)
+
+
 def _claim(length: int, gaps: Buffer, start: int, size: int, entry: int) -> None:
     end = start + size
     for offset in range(1, size):
@@ -64,32 +76,38 @@ def _claim(length: int, gaps: Buffer, start: int, size: int, entry: int) -> None
         gaps[end] = gaps[end] & CLAIMED | CUT
 
 
-def apply_user_words(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, sizes: Buffer) -> None:
+def _settle(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, matches: Buffer, index: int) -> None:
+    """Claim the match at `index`. If a longer one overlaps it, leave in its place the longest that still fits."""
+    wanted = matches[index] // 2
+    size, entry = wanted, _IS_ENTRY
+    # What is already claimed is at least as long, so it would cover an end of this match.
+    if not matches[index] & 1 or (gaps[index] | gaps[index + wanted - 1]) & CLAIMED:
+        size, entry = _longest_entry(codes, length, gaps, table, bits, index)
+    matches[index] = 2 * size if size < wanted else 0
+    if size == wanted:
+        _claim(length, gaps, index, size, entry)
+
+
+def apply_user_words(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, matches: Buffer) -> None:
     """Rewrite `gaps` so that each entry is a word: the longest first, then the leftmost.
 
-    `sizes` is scratch space of `length` bytes.
+    `matches` is scratch space of `length` uint16s: twice the size of a match, plus 1 if it is known to be plain.
     """
     first = reach = longest = 0
     for start in range(length):
+        if start % _LOOK_AHEAD == 0 and bits > _CACHED_BITS:
+            _expect_entries(codes, length, table, bits, start)
         size, entry = (0, 0) if gaps[start] == SEALED else _longest_entry(codes, length, gaps, table, bits, start)
-        sizes[start] = size
-        if start >= reach:
-            first, longest = start, 0
-            if size == 0:
-                continue
+        matches[start] = 2 * size + is_plain_entry(entry)
+        first = start if start >= reach else first
         reach, longest = max(reach, start + size), max(longest, size)
-        if start + 1 < reach:
-            continue
-        # No later match can overlap those in [first, reach), so they can be settled.
-        while longest:
+        # Once no later match can overlap those in [first, reach), they can be settled.
+        while (longest > 0) & (start + 1 == reach):
             wanted, longest = longest, 0
             for index in range(first, reach):
-                if sizes[index] == wanted:
-                    size, entry = _longest_entry(codes, length, gaps, table, bits, index)
-                    sizes[index] = size if size < wanted else 0
-                    if size == wanted:
-                        _claim(length, gaps, index, size, entry)
-                longest = max(longest, sizes[index] + 0)
+                if matches[index] // 2 == wanted:
+                    _settle(codes, length, gaps, table, bits, matches, index)
+                longest = max(longest, matches[index] // 2)
 
 
 def _checked(word: object, limit: int = MAX_ENTRY_LENGTH) -> str:

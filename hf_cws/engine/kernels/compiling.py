@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from ...models import hash_table, rules, user_words
+from .native import advance, prefetch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,8 +25,13 @@ def kernel(function: Function) -> Function:
 
 for _module in (hash_table, rules, user_words):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
-        if _function.__module__ == _module.__name__:
+        if _function.__module__ == _module.__name__ and _function is not hash_table.expect_key:
             kernel(_function)
+
+
+@overload(hash_table.expect_key, jit_options=_OPTIONS, strict=False)
+def _prefetch_slot(table: Any, bits: Any, key: Any) -> Any:
+    return lambda table, bits, key: prefetch(advance(table, 2 * hash_table.home_slot(bits, key)))
 
 
 def to_llvm(function: Callable[..., int], symbol: str) -> str:

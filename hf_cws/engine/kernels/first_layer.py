@@ -3,7 +3,7 @@
 A list entry is written every time and kept by counting it, because a branch there would be a coin toss.
 """
 
-from ...models.hash_table import find_slot, home_slot
+from ...models.hash_table import expect_key, find_slot
 from ...models.vocabulary import SYMBOL_BITS
 from ..layout import BIGRAM_STEP, CLASS_MASK, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WIDTH_STEP
 from .compiling import kernel
@@ -22,7 +22,7 @@ def _find_symbols(model: Record, codes: Pointer, length: int, symbols: Pointer) 
     symbol_table, table, bits, previous = uint16s(model.symbols), int64s(model.ngrams), model.ngram_bits, 0
     for index in range(length):
         symbols[index] = symbol = symbol_table[codes[index]] + 0
-        prefetch(advance(table, 2 * home_slot(bits, previous << SYMBOL_BITS | symbol)))
+        expect_key(table, bits, previous << SYMBOL_BITS | symbol)
         previous = symbol
     symbols[length] = symbols[length + 1] = 0
 
@@ -106,7 +106,7 @@ def first_layer(
     prefix_count = _find_pairs(model, symbols, length, rows, classes, prefixes)
     for index in range(prefix_count):
         for size in range(3, 5):
-            prefetch(advance(table, 2 * home_slot(bits, _long_key(symbols, prefixes[index] + 0, size))))
+            expect_key(table, bits, _long_key(symbols, prefixes[index] + 0, size))
     _apply_bigrams(model, rows, length, spare, target)
     _add_spans(model, target, int16s(model.unigram_spans), 1, rows, work, length)
     for size in range(2, 5):
@@ -120,7 +120,7 @@ def fill_ngrams(table_address: int, bits: int, keys_address: int, values_address
     """Build the n-gram table. Values of the same key are merged, and earlier keys are the quickest to find."""
     table, keys, values = int64s(table_address), int64s(keys_address), int64s(values_address)
     for index in range(count):
-        prefetch(advance(table, 2 * home_slot(bits, keys[min(index + 16, count - 1)])))
+        expect_key(table, bits, keys[min(index + 16, count - 1)])
         slot = find_slot(table, bits, keys[index])
         table[2 * slot] = keys[index]
         table[2 * slot + 1] |= values[index]

@@ -18,7 +18,7 @@ def mark_gaps_stage(codes: int, length: int, kinds: int, gaps: int) -> int:
 
 
 def user_words_stage(codes: int, length: int, gaps: int, trie: int, bits: int, scratch: int) -> int:
-    apply_user_words(uint32s(codes), length, uint8s(gaps), int64s(trie), bits, uint8s(scratch))
+    apply_user_words(uint32s(codes), length, uint8s(gaps), int64s(trie), bits, uint16s(scratch))
     return 0
 
 
