@@ -45,10 +45,10 @@ def speeds() -> dict[str, float]:
 def headline() -> str:
     systems = result("comparison")["systems"]
     rows = [
-        [name, *(f"{systems[name]['f1'][key]:.1f}" for key in ("pku-test", "lcmc-test")), f"{speed:.2f}"]
+        [name, *(f"{systems[name]['f1'][key]:.2f}" for key in ("pku-test", "lcmc-test", "zhuxian-pku")), f"{speed:.2f}"]
         for name, speed in speeds().items()
     ]
-    return table(["System", "F1, PKU test", "F1, other genres", "Million characters/s"], rows)
+    return table(["System", "F1, PKU test", "F1, other genres", "F1, a novel", "Million characters/s"], rows)
 
 
 def comparison() -> str:
@@ -147,7 +147,14 @@ def plot_accuracy_against_speed() -> None:
         for name, speed in speeds().items():
             point = speed, systems[name]["f1"][key]
             axes.scatter(*point, color="tab:red" if name in bundled_names() else "tab:gray")
-            axes.annotate(name, point, xytext=(0, 5), textcoords="offset points", ha="center", fontsize=9)
+            axes.annotate(
+                name,
+                point,
+                xytext=(0, 5 if name in bundled_names() else -12),
+                textcoords="offset points",
+                ha="center",
+                fontsize=9,
+            )
         axes.set(
             xscale="log", xlabel="Million characters a second, one core", ylabel="Word F1", title=sets[key]["title"]
         )

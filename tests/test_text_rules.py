@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_cws.models.characters import CODE_POINTS, SPACE, character_kinds
+from hf_cws.models.rules import CUT, FREE
 
 # The word under test is between bars.
 WHOLE = [
@@ -131,6 +132,13 @@ def test_result_does_not_depend_on_where_windows_fall(bundled):
 @pytest.mark.parametrize("unit", ["a.", "=", "a+", "a@", "1,", "http://(", "\u0301", "🇨", "的", "👨\u200d"])
 def test_hostile_runs_come_back_whole(bundled, unit):
     assert "".join(bundled.cut(unit * 50_000)) == unit * 50_000
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"), [("二．五", [CUT, FREE, FREE]), ("廿％的", [CUT, FREE, CUT]), ("二．好", [CUT, CUT, CUT])]
+)
+def test_numbers_in_han_numerals_are_left_to_the_model(pipe, text, verdicts):
+    assert pipe.tokenizer.constraints(text).tolist() == verdicts
 
 
 def test_whitespace_is_what_python_calls_whitespace():

@@ -28,6 +28,7 @@ _WIDE_FIRST, _WIDE_LAST, _WIDE_OFFSET = 0xFF01, 0xFF5E, 0xFEE0
 _LOWER_CASE = 0x20
 _PERCENT_SIGNS = tuple(map(ord, "%‰"))
 _AFTER_NUMBERS = tuple(map(ord, ".℃℉°′″"))  # The dot is that of a list item.
+_HAN_NUMERALS = tuple(map(ord, "零〇○一二三四五六七八九十廿卅百"))
 _INSIDE_WORDS = tuple(map(ord, "'’\u00ad"))
 _OPENERS, _CLOSERS = tuple(map(ord, "([")), tuple(map(ord, ")]"))
 _URL_INNER, _URL_FINAL = tuple(map(ord, ".:?!@$*|,;")), tuple(map(ord, "/-_~#&+=%"))
@@ -177,6 +178,10 @@ def _symbol_gaps(codes: Buffer, length: int, kinds: Buffer, index: int, kind: in
             before, after = FREE if follows_digit else CUT, FREE
         elif follows_digit and _code_at(codes, length, index) in _AFTER_NUMBERS:
             before = FREE
+        elif _code_at(codes, length, index - 1) in _HAN_NUMERALS:  # As in 二．五 and 二十％.
+            is_point = _code_at(codes, length, index) == _DOT and _code_at(codes, length, index + 1) in _HAN_NUMERALS
+            if is_point or _code_at(codes, length, index) in _PERCENT_SIGNS:
+                before, after = FREE, FREE if is_point else CUT
     if index > 0 and codes[index - 1] == code:
         before = FREE
     if index + 1 < length and codes[index + 1] == code:

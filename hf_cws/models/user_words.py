@@ -23,7 +23,7 @@ _IS_ENTRY = 1
 _ONLY_SPLITS = 1 << 62  # The entry leaves its two ends to the model.
 ROOT = -1
 _CODE_BITS = 21
-_LOOK_AHEAD = 64
+_LOOK_AHEAD = 8
 _CACHED_BITS = 15
 
 
@@ -49,12 +49,12 @@ def _longest_entry(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits
     return size, entry
 
 
-def _expect_entries(codes: Buffer, length: int, table: Buffer, bits: int, first: int) -> None:
-    """A large table is not in the cache. Guess that each edge is in its home slot, and announce them all at once."""
-    for start in range(first, min(first + _LOOK_AHEAD, length - 2)):
+def _expect_entry(codes: Buffer, length: int, table: Buffer, bits: int, start: int) -> None:
+    """A large table is not in the cache, so announce the first lookups, guessing that each edge is at home."""
+    if bits > _CACHED_BITS and start + 3 <= length:
         node = ROOT
-        for index in range(start, start + 3):
-            key = edge_key(node, codes[index] + 0)
+        for offset in range(3):
+            key = edge_key(node, codes[start + offset] + 0)
             expect_key(table, bits, key)
             node = home_slot(bits, key)
 
@@ -94,9 +94,10 @@ def apply_user_words(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bi
     `matches` is scratch space of `length` uint16s: twice the size of a match, plus 1 if it is known to be plain.
     """
     first = reach = longest = 0
+    for start in range(_LOOK_AHEAD):
+        _expect_entry(codes, length, table, bits, start)
     for start in range(length):
-        if start % _LOOK_AHEAD == 0 and bits > _CACHED_BITS:
-            _expect_entries(codes, length, table, bits, start)
+        _expect_entry(codes, length, table, bits, start + _LOOK_AHEAD)
         size, entry = (0, 0) if gaps[start] == SEALED else _longest_entry(codes, length, gaps, table, bits, start)
         matches[start] = 2 * size + is_plain_entry(entry)
         first = start if start >= reach else first
