@@ -153,6 +153,8 @@ def test_two_processes_under_torchrun(tmp_path, corpus):
     command = ["-m", "hf_cws", "train", "mt-dcn-paper", "--output", tmp_path / "run", *data, *SMALL]
     run_python(*launch, *command, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""})
     assert unseen_f1(tmp_path / "run", standard="two") > 0.9
+    curve = json.loads((tmp_path / "run" / "results.json").read_bytes())["curve"]
+    assert [point["epoch"] for point in curve] == [1, 2, 3, 4]
 
 
 def test_fine_tuning_adds_characters_and_a_standard(tmp_path, segmenter):

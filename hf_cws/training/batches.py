@@ -45,11 +45,11 @@ class Batches(torch.utils.data.Sampler):
     """Shuffled batches of row numbers, a different order in each epoch.
 
     With `batches_per_corpus`, each corpus is divided into that many batches and the corpora take turns,
-    as in MT-DCN. Otherwise batches of `batch_size` are drawn from all corpora together.
+    as in MT-DCN. Otherwise batches of `usual_size` are drawn from all corpora together.
     """
 
     corpus_ids: np.ndarray
-    batch_size: int
+    usual_size: int  # Not "batch_size": accelerate would then drop every batch of another size.
     seed: int
     batches_per_corpus: int = 0
     processes: int = 1
@@ -59,7 +59,7 @@ class Batches(torch.utils.data.Sampler):
     def __post_init__(self) -> None:
         self._corpora = [np.flatnonzero(self.corpus_ids == corpus) for corpus in np.unique(self.corpus_ids)]
         # Whole rounds only: every process must take the same number of steps.
-        wanted = self.batches_per_corpus or -(-len(self.corpus_ids) // self.batch_size)
+        wanted = self.batches_per_corpus or -(-len(self.corpus_ids) // self.usual_size)
         self._count = -(-wanted // self.processes) * self.processes
 
     def set_epoch(self, epoch: int) -> None:
@@ -71,7 +71,7 @@ class Batches(torch.utils.data.Sampler):
     def _divide(self, rows: np.ndarray, generator: np.random.Generator) -> list[list[int]]:
         rows = np.resize(generator.permutation(rows), max(len(rows), self._count))
         if self.sort_by is not None:
-            pool = np.arange(len(rows)) // (self.batch_size * _BATCHES_SORTED_TOGETHER)
+            pool = np.arange(len(rows)) // (self.usual_size * _BATCHES_SORTED_TOGETHER)
             rows = rows[np.lexsort((self.sort_by[rows], pool))]
         batches = np.array_split(rows, self._count)
         return [batches[index].tolist() for index in generator.permutation(self._count)]
