@@ -17,7 +17,7 @@ from hf_cws.evaluation import run_segmenter, score_sentences
 from hf_cws.training.batches import Batches
 from hf_cws.training.labelling import Labeller
 from hf_cws.training.optimizer import LazyAdamW
-from hf_cws.training.recipe import bundled_recipes, load_recipe
+from hf_cws.training.recipe import bundled_recipes, load_recipe, parse_overrides
 from hf_cws.training.sentences import HeldOutText, shorten
 from hf_cws.training.trainer import SegmentationTrainer
 
@@ -247,6 +247,10 @@ def test_shortening_keeps_every_word(words, limit):
     pieces = shorten(Sentence(" ".join(words), words, words), limit)
     assert [word for piece in pieces for word in piece.checked().pos] == words
     assert all(len("".join(piece.words)) <= limit or len(piece.words) == 1 for piece in pieces)
+
+
+def test_overrides_mean_what_a_trainer_user_expects():
+    assert parse_overrides(["a=no", "b=1e-3", "c=false", "d=null"]) == {"a": "no", "b": 0.001, "c": False, "d": None}
 
 
 def test_held_out_sentences_are_dropped_from_training():

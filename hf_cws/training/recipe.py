@@ -74,10 +74,11 @@ class Recipe:
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML 1.1 would read 1e-3 as a string."""
+    """YAML 1.1 would read 1e-3 as a string, and the Trainer's strategy "no" as false."""
 
 
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[\d.]+[eE][-+]?\d+$"), "0123456789.")
+_Loader.yaml_implicit_resolvers["n"] = [rule for rule in _Loader.yaml_implicit_resolvers["n"] if "bool" not in rule[0]]
 
 
 def _parse_yaml(text: str, origin: object) -> Any:
