@@ -1,11 +1,13 @@
 import pytest
 import torch
 from helpers import random_model, tiny_tokenizer
+from hypothesis import given
+from hypothesis import strategies as st
 from torch.nn.functional import batch_norm, conv1d, cross_entropy, pad
 from transformers import AutoModelForTokenClassification, DataCollatorForTokenClassification, Trainer, TrainingArguments
 
 import hf_cws
-from hf_cws.models.layers import Packing
+from hf_cws.models.layers import Convolution, Packing
 from hf_cws.models.tokenization import FEATURES
 
 TEXT = "我们正在研究自然科学的历史。"
@@ -144,3 +146,24 @@ def test_missing_inputs_are_an_error(tokenizer):
 def test_bad_configuration(settings):
     with pytest.raises(ValueError, match=r"kernel_size|\"O\"|standards|hidden_size|upgrade"):
         hf_cws.JointTaggerConfig(**settings)
+
+
+@given(lengths=st.lists(st.integers(0, 40), max_size=5), seed=st.integers(0, 9))
+def test_training_a_wide_convolution_matches_conv1d(lengths, seed):
+    torch.manual_seed(seed)
+    lengths = [*lengths, 130]
+    layer, values = Convolution(128, 130, range(-1, 2)), torch.randn(sum(lengths), 128, requires_grad=True)
+    weight = layer.weight.unflatten(1, (3, -1)).transpose(1, 2)
+    expected = torch.cat(
+        [conv1d(text.T, weight, layer.bias, padding=1).T for text in values.split(lengths) if len(text)]
+    )
+    actual = layer(values, Packing(torch.arange(130) < torch.tensor(lengths)[:, None]))
+    outcomes = [(out, *torch.autograd.grad(out.sin().sum(), (values, layer.weight))) for out in (actual, expected)]
+    torch.testing.assert_close(*outcomes, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["dcn", "joint"])
+def test_logits_made_without_gradients_can_be_changed_in_place(tokenizer, kind):
+    with torch.no_grad():
+        logits = random_model(kind, tokenizer)(**tokenizer(TEXT, return_tensors="pt")).logits
+    assert not logits.zero_().any()

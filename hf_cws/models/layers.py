@@ -6,13 +6,19 @@ padding, batch norm never counts it, and a convolution is one matrix product.
 
 import torch
 from torch import nn
+from torch.nn.functional import pad
 
 from .checkpoint_format import BATCH_NORM_EPSILON
 from .configuration import SegmentationConfig
 from .vocabulary import LEXICON_CLASS_BITS, LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
+from .winograd import convolve
 
-# Each lexicon slot's word length, that length's index, and the place in the word.
-_SLOTS = [(length, kind, place) for kind, length in enumerate(LEXICON_LENGTHS) for place in range(length)]
+_WINOGRAD_SIZE = 128
+# Each lexicon slot's word length, as an index of LEXICON_LENGTHS, and the place in the word.
+_SLOTS = [(kind, place) for kind, length in enumerate(LEXICON_LENGTHS) for place in range(length)]
+_SLOT_KINDS, _SLOT_PLACES = torch.tensor(_SLOTS, device="cpu").T.contiguous()
+_CLASS_SHIFTS = torch.arange(len(LEXICON_LENGTHS), device="cpu") * LEXICON_CLASS_BITS
+_LAST_CHARACTERS = range(min(LEXICON_LENGTHS) - 1, max(LEXICON_LENGTHS))
 
 
 class Packing:
@@ -20,18 +26,18 @@ class Packing:
 
     def __init__(self, mask: torch.Tensor) -> None:
         self.mask = mask
-        self.rows = mask.nonzero()[:, 0]
-        counts = mask.cumsum(dim=1)
-        # How many characters of the same text come before each, and after it, as columns.
-        self.before, self.after = (counts - 1)[mask][:, None], (counts[:, -1:] - counts)[mask][:, None]
+        self.rows, columns = mask.nonzero(as_tuple=True)
+        self.places = columns.add(self.rows, alpha=mask.shape[1])
+        self._reach = 0  # Of the widest window so far, which serves the narrower ones.
 
-    def same_text(self, offset: int) -> torch.Tensor:
-        """Whether the character `offset` places on is in the same text, as a column."""
-        return self.after >= offset if offset >= 0 else self.before >= -offset
-
-    def shift(self, values: torch.Tensor, offset: int) -> torch.Tensor:
-        """The row of the character `offset` places on, or zeros beyond its text."""
-        return values.roll(-offset, 0) * self.same_text(offset) if offset else values
+    def window(self, offsets: range) -> torch.Tensor:
+        """For each character and offset, the number (from 1) of the character there, or 0 beyond its text."""
+        if (reach := max(-offsets.start, offsets[-1], _LAST_CHARACTERS[-1])) > self._reach:
+            starts = torch.arange(len(self.rows), device=self.rows.device)
+            numbers, starts = starts + 1, starts.add(self.rows, alpha=reach)  # Zeros part the texts.
+            spaced = starts.new_zeros(len(starts) + (len(self.mask) + 2) * reach + 1).put_(starts + reach, numbers)
+            self._reach, self._window = reach, spaced.unfold(0, 2 * reach + 1, 1).index_select(0, starts)
+        return self._window.narrow(1, self._reach + offsets.start, len(offsets))
 
 
 class Convolution(nn.Linear):
@@ -42,7 +48,16 @@ class Convolution(nn.Linear):
         self.offsets = offsets
 
     def forward(self, values: torch.Tensor, packing: Packing) -> torch.Tensor:  # type: ignore[override]
-        return super().forward(torch.cat([packing.shift(values, offset) for offset in self.offsets], dim=1))
+        if self._gains_from_winograd(values):
+            return convolve(values, self.weight, packing.rows) + self.bias
+        taps = pad(values, (0, 0, 1, 0)).index_select(0, packing.window(self.offsets).flatten())
+        return super().forward(taps.view(-1, self.in_features))
+
+    def _gains_from_winograd(self, values: torch.Tensor) -> bool:
+        """Only where multiplying is the cost. In half precision it would round too much."""
+        is_plain_cpu = values.is_cpu and values.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        is_large = min(*values.shape, self.out_features) >= _WINOGRAD_SIZE
+        return self.training and len(self.offsets) == 3 and is_plain_cpu and is_large
 
 
 class Block(nn.Module):
@@ -87,18 +102,17 @@ class LexiconEmbedding(nn.Module):
         self.frequencies = nn.Parameter(torch.empty(len(_SLOTS), LEXICON_FREQUENCIES, size))
 
     def forward(self, lexicon_ids: torch.Tensor, hidden: torch.Tensor | None, packing: Packing) -> torch.Tensor:
-        table = (self.tags[:, :, None] + self.frequencies[:, None]).flatten(0, 2)
-        lengths, kinds, places = lexicon_ids.new_tensor(_SLOTS).T
-        shifts = torch.arange(len(LEXICON_LENGTHS), device=lexicon_ids.device) * LEXICON_CLASS_BITS
-        words = lexicon_ids[:, None] >> shifts & (1 << LEXICON_CLASS_BITS) - 1
+        words = lexicon_ids.unsqueeze(1) >> _CLASS_SHIFTS.to(lexicon_ids) & (1 << LEXICON_CLASS_BITS) - 1
         words = drop_rows(words.view(-1), self.dropout, self.training).view_as(words)
         if hidden is not None:
             covers = [torch.stack([hidden.roll(-place) for place in range(n)]).any(dim=0) for n in LEXICON_LENGTHS]
             words = words * ~torch.stack(covers, dim=1)
-        classes = words[:, kinds] * (packing.after >= lengths - 1)
-        starts, slots = classes.nonzero().T
-        vectors = table.index_select(0, slots * (LEXICON_TAGS * LEXICON_FREQUENCIES) + classes[starts, slots] - 1)
-        return table.new_zeros(len(lexicon_ids), table.shape[1]).index_add(0, starts + places[slots], vectors)
+        classes = (words * packing.window(_LAST_CHARACTERS).bool()).index_select(1, _SLOT_KINDS.to(words))
+        starts, slots = classes.nonzero(as_tuple=True)
+        table = (self.tags.unsqueeze(2) + self.frequencies.unsqueeze(1)).flatten(0, 2)
+        vectors = table.index_select(0, classes[starts, slots].add(slots, alpha=LEXICON_TAGS * LEXICON_FREQUENCIES) - 1)
+        places = starts + _SLOT_PLACES.to(slots).take(slots)
+        return table.new_zeros(len(lexicon_ids), table.shape[1]).index_add_(0, places, vectors)
 
 
 class PositionEmbedding(nn.Module):
@@ -128,10 +142,10 @@ class PositionEmbedding(nn.Module):
             parts.append(self.topics[unigram_ids])
         if self.config.bigram_size:
             bigram_ids = drop_rows(inputs["bigram_ids"], self.config.bigram_dropout, self.training)
-            bigram_ids = bigram_ids * packing.same_text(1)[:, 0]
+            bigram_ids = bigram_ids * packing.window(range(1, 2)).bool().view(-1)
             if hidden is not None:
                 bigram_ids = bigram_ids * ~(hidden | hidden.roll(-1))
-            parts.append(self.bigram_convolution(self.bigrams(bigram_ids) * (bigram_ids > 0)[:, None], packing))
+            parts.append(self.bigram_convolution(self.bigrams(bigram_ids) * bigram_ids.bool().unsqueeze(1), packing))
         if self.config.lexicon_size:
             parts.append(self.lexicon(inputs["lexicon_ids"], hidden, packing))
         return torch.cat(parts, dim=1)

@@ -1,10 +1,12 @@
 """What both models share: their inputs, and the passage between B/M/E/S inside and B/I labels outside."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from torch import nn
+from torch.nn.functional import pad
 from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
@@ -95,32 +97,35 @@ class SegmentationModel(PreTrainedModel):
                 "Pass all of CharBigramTokenizer's output, as in model(**tokenizer(text, return_tensors='pt')); "
                 "load it after `import hf_cws` or with trust_remote_code=True."
             )
-        mask = unigram_ids > 0 if attention_mask is None else (unigram_ids > 0) & (attention_mask > 0)
-        packing = Packing(mask)
+        mask = unigram_ids.bool() if attention_mask is None else unigram_ids.logical_and(attention_mask)
         given = {"unigram_ids": unigram_ids, "bigram_ids": bigram_ids, "lexicon_ids": lexicon_ids}
         if standard_ids is None:
             head = head_index(self.config.standards, standard or self.config.standard)
             standard_ids = unigram_ids.new_full(mask.shape[:1], head)
-        inputs = {name: values.masked_select(mask) for name, values in given.items()}
-        inputs["heads"] = standard_ids[packing.rows]
-        scores, loss = self.score(inputs, packing, None if labels is None else labels[mask])
-        logits = None
-        if labels is None or not self.training:
-            logits = self._publish(scores.float(), constraints[mask], packing)
-        output = TokenClassifierOutput(loss=loss, logits=logits)
+        # On one sentence, autograd's bookkeeping is a seventh of the time even under no_grad.
+        with nullcontext() if torch.is_grad_enabled() else torch.inference_mode():
+            packing, logits = Packing(mask), None
+            inputs = {name: values.take(packing.places) for name, values in given.items()}
+            inputs["heads"] = standard_ids.take(packing.rows)
+            scores, loss = self.score(inputs, packing, None if labels is None else labels.take(packing.places))
+            if labels is None or not self.training:
+                logits = self._publish(scores.float(), constraints.take(packing.places), packing)
+        # A copy is an ordinary tensor again, which the caller may change in place.
+        output = TokenClassifierOutput(*(None if tensor is None else tensor.clone() for tensor in (loss, logits)))
         return output.to_tuple() if return_dict is False else output
 
     def _publish(self, scores: torch.Tensor, constraints: torch.Tensor, packing: Packing) -> torch.Tensor:
-        in_word = constraints & VERDICT != BLANK
-        log_probabilities, chosen = self.decode(scores[in_word], constraints[in_word], packing.rows[in_word])
+        (in_word,) = (constraints & VERDICT != BLANK).nonzero(as_tuple=True)
+        log_probabilities, chosen = self.decode(
+            scores.index_select(0, in_word), constraints.take(in_word), packing.rows.take(in_word)
+        )
         # The pipeline takes the argmax, so the decoded label must have the highest score.
         log_probabilities = log_probabilities.clamp(min=IMPOSSIBLE)
         winners = log_probabilities.amax(dim=1, keepdim=True) + _WINNING_MARGIN
-        logits = scores.new_full((*packing.mask.shape, self.config.num_labels), IMPOSSIBLE)
-        is_decoded = packing.mask.masked_scatter(packing.mask, in_word)
-        logits[..., OUTSIDE] = is_decoded * IMPOSSIBLE
-        logits[..., 1:][is_decoded] = log_probabilities.scatter(1, chosen[:, None], winners)
-        return logits
+        decoded = pad(log_probabilities.scatter(1, chosen.unsqueeze(1), winners), (1, 0), value=IMPOSSIBLE)
+        logits = scores.new_full((packing.mask.numel(), decoded.shape[1]), IMPOSSIBLE)
+        logits[:, OUTSIDE] = 0
+        return logits.index_copy_(0, packing.places.take(in_word), decoded).unflatten(0, packing.mask.shape)
 
     def score(
         self, inputs: dict[str, torch.Tensor], packing: Packing, labels: torch.Tensor | None

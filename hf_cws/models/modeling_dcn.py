@@ -7,9 +7,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from .configuration import DCNConfig
 from .layers import Packing, drop_rows, make_blocks
 from .modeling import BEGIN, END, IMPOSSIBLE, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
-from .rules import CUT, FREE, JOIN, VERDICT
+from .rules import CUT, JOIN, VERDICT
 
 _EXIT_LOSS_WEIGHT = 0.5
+_EARLY_SCORES = torch.tensor([0.5, -0.5, -0.5, 0.5], device="cpu")  # Of B, M, E and S, for log-odds of 1.
+_STARTS_FIRST = torch.tensor([BEGIN, SINGLE, MIDDLE, END], device="cpu")
+_CONTRADICTIONS = torch.tensor([JOIN, CUT], device="cpu")  # Of starting a word, and of continuing one.
 
 
 class TagScorer(nn.Module):
@@ -44,18 +47,19 @@ class DCNForTokenClassification(SegmentationModel):
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
         values = drop_rows(self.embedding(inputs, packing), self.config.position_dropout, self.training)
         for index, block in enumerate(self.blocks):
-            values = block(self.dropout(values) if index in (0, len(self.blocks) - 1) else values, packing)
+            is_dropped = self.training and index in (0, len(self.blocks) - 1)
+            values = block(self.dropout(values) if is_dropped else values, packing)
             if index == 0:
                 first = values
-        scores, odds = self._run_heads(values, first, inputs["heads"]).split([4, 1], dim=1)
+        scores, odds = self._run_heads(values, first, inputs["heads"]).split_with_sizes([4, 1], dim=1)
         loss = None if labels is None else self._loss(scores, odds[:, 0], labels)
         if self.config.exit_margin:
-            early_scores = torch.cat([odds, -odds, -odds, odds], dim=1) / 2
+            early_scores = odds * _EARLY_SCORES.to(odds)
             scores = torch.where(odds.abs() > self.config.exit_margin, early_scores, scores)
         return scores, loss
 
     def _run_heads(self, last: torch.Tensor, first: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:
-        present = sorted(set(heads.unique_consecutive().tolist()))
+        present = sorted(set(heads.tolist()))
         if len(present) == 1:
             return self.heads[present[0]](last, first)
         scores = last.new_zeros((len(last), 5), dtype=torch.float32)
@@ -81,8 +85,6 @@ class DCNForTokenClassification(SegmentationModel):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The paper's rule: B and S start a word, and M and E continue one, whatever came before."""
         verdicts = constraints & VERDICT
-        groups = scores[:, [BEGIN, SINGLE, MIDDLE, END]].view(-1, 2, 2)
-        best = groups.amax(dim=2)
-        continues = torch.where(verdicts == FREE, best[:, 1] > best[:, 0], verdicts == JOIN)
-        forbidden = torch.stack([verdicts == JOIN, verdicts == CUT], dim=1)
-        return groups.logsumexp(dim=2).masked_fill(forbidden, IMPOSSIBLE).log_softmax(dim=1), continues.long()
+        groups = scores.index_select(1, _STARTS_FIRST.to(scores.device)).view(-1, 2, 2)
+        groups = groups.masked_fill((verdicts.unsqueeze(1) == _CONTRADICTIONS.to(verdicts)).unsqueeze(2), IMPOSSIBLE)
+        return torch.logaddexp(*groups.unbind(2)).log_softmax(dim=1), groups.amax(dim=2).argmax(dim=1)

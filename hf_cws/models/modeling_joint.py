@@ -24,7 +24,7 @@ class WindowedAttention(nn.Module):
     def forward(self, values: torch.Tensor, packing: Packing) -> torch.Tensor:
         queries, keys = self.projection(values).chunk(2, dim=1)
         energies = torch.cat([self.energy((queries + keys.roll(-k, 0)).tanh()) for k in self.offsets], dim=1)
-        reachable = torch.cat([packing.same_text(offset) for offset in self.offsets], dim=1)
+        reachable = packing.window(self.offsets).bool()
         weights = (energies + self.offset_bias).masked_fill(~reachable, -torch.inf).softmax(dim=1)
         context = torch.zeros_like(values)
         for index, offset in enumerate(self.offsets):

@@ -12,7 +12,7 @@ class LazyAdamW(torch.optim.AdamW):
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, foreach=True, **kwargs)
+        super().__init__(*args, fused=True, **kwargs)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
