@@ -11,6 +11,8 @@ from .native import Pointer, Record, advance, int16s, int64s, prefetch, uint16s
 from .network import apply_layer, layer_of
 from .vectors import add, load_bigram_part, load_chunk, store
 
+_PREFETCHED_PARTS = 3  # All of a narrow model's span. The processor follows a longer one by itself.
+
 
 @kernel
 def look_up(table: Pointer, bits: int, key: int) -> int:
@@ -25,6 +27,17 @@ def _find_symbols(model: Record, codes: Pointer, length: int, symbols: Pointer) 
         expect_key(table, bits, previous << SYMBOL_BITS | symbol)
         previous = symbol
     symbols[length] = symbols[length + 1] = 0
+
+
+@kernel
+def _find_unigrams(model: Record, symbols: Pointer, length: int, rows: Pointer) -> None:
+    """Find each character's embedding row, and send for its span."""
+    unigram_rows, spans = uint16s(model.unigram_rows), int16s(model.unigram_spans)
+    size = (1 + 2 * model.reach) * layer_of(model, 0).output_width
+    for index in range(length):
+        rows[index] = row = unigram_rows[symbols[index]] + 0
+        for part in range(_PREFETCHED_PARTS):
+            prefetch(advance(spans, row * size + part * WIDTH_STEP))
 
 
 @kernel
@@ -99,10 +112,9 @@ def first_layer(
     """Fill `target` with the first block's sums before ReLU, and the first list with 0, 1, 2, ..."""
     rows, symbols, classes = lists, advance(lists, list_size), advance(lists, 2 * list_size)
     prefixes, work = advance(lists, 3 * list_size), advance(lists, 4 * list_size)
-    table, bits, unigram_rows = int64s(model.ngrams), model.ngram_bits, uint16s(model.unigram_rows)
+    table, bits = int64s(model.ngrams), model.ngram_bits
     _find_symbols(model, codes, length, symbols)
-    for index in range(length):
-        work[index] = unigram_rows[symbols[index]]
+    _find_unigrams(model, symbols, length, work)
     prefix_count = _find_pairs(model, symbols, length, rows, classes, prefixes)
     for index in range(prefix_count):
         for size in range(3, 5):

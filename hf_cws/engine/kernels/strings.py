@@ -2,18 +2,20 @@
 
 from numba import types
 
-from ...models.hash_table import home_slot
+from ...models.hash_table import expect_key, home_slot
 from ...models.rules import CUT, VERDICT
 from ..layout import BATCH, PAIRS, SEARCH, TOKENS, WORD_CACHE_BITS
 from .compiling import kernel
 from .native import (
     Pointer,
+    advance,
     allocate,
     c_function,
     call,
     int32s,
     int64s,
     job_at,
+    prefetch,
     release,
     uint8s,
     uint16s,
@@ -23,6 +25,7 @@ from .spans import list_spans, settle_gaps
 
 _CODE_BITS = 21
 _LONGEST_CACHED = 3
+_WORDS_AHEAD = 64
 _GIL_FREE_LENGTH = 2000  # Below this, getting the GIL back could take longer than the work.
 
 _text_length = c_function("PyUnicode_GetLength", 1)
@@ -47,12 +50,26 @@ _out_of_memory = c_function("PyErr_NoMemory", 0)
 
 
 @kernel
-def _word(cache_address: int, text: int, codes: Pointer, start: int, end: int) -> int:
-    size = end - start
-    if size > _LONGEST_CACHED or not cache_address:
-        return _substring(text, start, end)
+def _word_key(codes: Pointer, start: int, end: int) -> int:
     key = codes[start] + 1 | (codes[start + 1] + 1) << _CODE_BITS | (codes[start + 2] + 1) << 2 * _CODE_BITS
-    key &= (1 << size * _CODE_BITS) - 1
+    return key & (1 << min(end - start, _LONGEST_CACHED) * _CODE_BITS) - 1
+
+
+@kernel
+def _send_for_words(cache: Pointer, codes: Pointer, edges: Pointer, count: int) -> None:
+    """Fetch the slots of the coming words, and then their strings, so that the waits for memory overlap."""
+    for index in range(count):
+        expect_key(cache, WORD_CACHE_BITS, _word_key(codes, edges[2 * index] + 0, edges[2 * index + 1] + 0))
+    for index in range(count):
+        slot = home_slot(WORD_CACHE_BITS, _word_key(codes, edges[2 * index] + 0, edges[2 * index + 1] + 0))
+        prefetch(uint8s(cache[2 * slot + 1]))
+
+
+@kernel
+def _word(cache_address: int, text: int, codes: Pointer, start: int, end: int) -> int:
+    if end - start > _LONGEST_CACHED or not cache_address:
+        return _substring(text, start, end)
+    key = _word_key(codes, start, end)
     cache, slot = int64s(cache_address), 2 * home_slot(WORD_CACHE_BITS, key)
     if cache[slot] != key:
         _drop(cache[slot + 1])
@@ -94,6 +111,8 @@ def _results(job_address: int, text: int, codes: int, length: int, gaps: int, ta
     results, edges, tag = _new_list(count), int32s(spans), 0
     cache, token_type = job.word_cache, job.token_type if mode & TOKENS else 0
     for index in range(count if results else 0):
+        if cache and index % _WORDS_AHEAD == 0:
+            _send_for_words(int64s(cache), uint32s(codes), advance(edges, 2 * index), min(_WORDS_AHEAD, count - index))
         start, end = edges[2 * index] + 0, edges[2 * index + 1] + 0
         item = _word(cache, text, uint32s(codes), start, end)
         if mode & (PAIRS | TOKENS):
