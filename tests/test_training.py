@@ -19,6 +19,8 @@ from hf_cws.training.labelling import Labeller
 from hf_cws.training.optimizer import LazyAdamW
 from hf_cws.training.recipe import bundled_recipes, load_recipe, parse_overrides
 from hf_cws.training.sentences import HeldOutText, shorten
+from hf_cws.training.sources import labelling_record_path, with_whole_names
+from hf_cws.training.teacher import Teacher
 from hf_cws.training.trainer import SegmentationTrainer
 
 SMALL = ["model.unigram_size=16", "model.bigram_size=8", "model.bigram_output_size=8", "model.hidden_size=32"]
@@ -194,6 +196,9 @@ def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, monkeypatch
     train("teacher", tmp_path / "teacher", "--train", corpus, *settings, "--resume")
     torch.testing.assert_close(load_file(tmp_path / "teacher" / "model.safetensors"), trained)
 
+    spellings = Teacher.from_pretrained(str(tmp_path / "teacher")).score(["我们喜欢苹果", "我們喜歡蘋果"], "default")
+    np.testing.assert_allclose(spellings[0].starts, spellings[1].starts, rtol=1e-4)
+
     labelled = tmp_path / "labelled.conllu.xz"
     command = ["label", str(raw), "--teacher", str(tmp_path / "teacher"), "--student-weight", "0", "-o", str(labelled)]
     assert main([*command, "--characters", "2500"]) == 0
@@ -288,3 +293,24 @@ def test_bad_settings_get_one_line(tmp_path, corpus, capsys, override, message):
     assert main(["train", "dcn-paper", "--train", str(corpus), "--output", str(tmp_path / "run"), override]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize(("labelled_as", "expected"), [("chat", "chat"), ("other", "news")])
+def test_model_labelled_text_joins_its_teachers_standard(tmp_path, labelled_as, expected):
+    labelling_record_path(path := tmp_path / "labelled.conllu").write_text(json.dumps({"standard": labelled_as}))
+    sources = [{"path": "a.txt", "standard": "news"}, {"path": "b.txt", "standard": "chat"}, str(path)]
+    assert load_recipe("fine-tune", {"train": sources}).train[-1].standard == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged", "expected"),
+    [
+        ("张小凡说", "张/nr 小凡/nr 说/v", "张小凡 说"),
+        ("欧阳修李白", "欧阳/nr 修/nr 李/nr 白/nr", "欧阳修 李白"),
+        ("马克思李白", "马克思/nr 李/nr 白/nr", "马克思 李白"),
+        ("王 芳", "王/nr 芳/nr", "王 芳"),
+    ],
+)
+def test_joining_names(text, tagged, expected):
+    words, tags = map(list, zip(*(token.split("/") for token in tagged.split()), strict=True))
+    assert with_whole_names(Sentence(text, words, tags)).checked().words == expected.split()

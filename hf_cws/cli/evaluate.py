@@ -5,7 +5,6 @@ import json
 from typing import Any
 
 from ..locating import DEFAULT_SEGMENTER
-from ..models.textfile import read_lines
 from .options import Commands, add_corpus, add_model, corpus_entry, load_segmenter
 
 
@@ -35,7 +34,7 @@ def _print_table(scores: dict[str, Any], by_tag: bool) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..corpora.formats import read_file
+    from ..corpora.formats import read_file, read_word_list
     from ..evaluation import run_segmenter, score_sentences
     from ..training.recipe import find_source
 
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
         predicted = run_segmenter(segmenter, [sentence.text for sentence in gold])
     vocabulary = source.official_vocabulary()
     if args.vocabulary:
-        vocabulary = {line.strip() for line in read_lines(args.vocabulary, args.encoding)}
+        vocabulary = read_word_list(args.vocabulary, args.encoding)
     scores = score_sentences(predicted, gold, vocabulary)
     if args.by_tag and "by_tag" not in scores:
         raise ValueError("--by-tag needs tags in both the gold corpus and the predictions; try --model tagger-small.")

@@ -164,3 +164,7 @@ def read_file(file: File, format: str | None = None, encoding: str = "utf-8") ->
         return list(reader(enumerate(chain(sample, lines), start=1)))
     except MalformedLine as error:
         raise line_error(file, *error.args) from None
+
+
+def read_word_list(file: File, encoding: str = "utf-8") -> set[str]:
+    return {line.strip() for line in read_lines(file, encoding)}

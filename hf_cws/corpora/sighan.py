@@ -5,8 +5,8 @@ from pathlib import Path
 
 from datasets import DatasetDict, DownloadConfig, DownloadManager
 
-from ..models.textfile import File, as_path, read_lines
-from .formats import read_file
+from ..models.textfile import File, as_path
+from .formats import read_file, read_word_list
 from .schema import to_dataset
 
 SIGHAN_URL = "http://sighan.cs.uchicago.edu/bakeoff2005/data/icwb2-data.zip"
@@ -44,5 +44,4 @@ def load_sighan(name: str | None, path: File | None = None, *, url: str = SIGHAN
 
 def load_sighan_words(name: str | None, path: File | None = None, *, url: str = SIGHAN_URL) -> set[str]:
     """The official training word list, which defines the out-of-vocabulary words."""
-    file = _find_root(name, path, url) / "gold" / f"{name}_training_words.utf8"
-    return {line.strip() for line in read_lines(file)}
+    return read_word_list(_find_root(name, path, url) / "gold" / f"{name}_training_words.utf8")

@@ -29,7 +29,7 @@ _WIDTH_VARIANTS = (*range(0x20, 0x7F), *range(0xFE30, 0xFE70), *range(0xFF01, 0x
 
 
 @cache
-def _folds() -> np.ndarray:
+def character_folds() -> np.ndarray:
     """For every code point, the one that it is looked up as."""
     folds = np.arange(CODE_POINTS, dtype=np.uint32)
     for code in (*_WIDTH_VARIANTS, *range(0xF900, 0xFB00)):
@@ -58,7 +58,7 @@ def _empty() -> Vocabulary:
 
 
 def _add_characters(base: Vocabulary, texts: Sequence[str], min_count: int, lexicon_text: str) -> Vocabulary:
-    folds = _folds()
+    folds = character_folds()
     counts = np.bincount(folds[code_points("".join(texts))], minlength=CODE_POINTS)
     frequent = np.flatnonzero(counts >= max(min_count, 1))
     frequent = frequent[np.argsort(-counts[frequent], kind="stable")]

@@ -20,8 +20,8 @@ from ..models.textfile import read_lines, write_atomically
 from ..models.vocabulary import pack
 from ..tokens import Token, as_conllu
 from .encoding import label_logits
-from .record import RECORD_FILE, credit, inherited_credits, labelling_record_path, read_record, write_record
-from .sources import Source
+from .record import RECORD_FILE, credit, inherited_credits, read_record, write_record
+from .sources import Source, labelling_record_path
 from .teacher import Teacher
 
 _SHORTEST_PIECE = 6

@@ -192,6 +192,9 @@ def load_recipe(name: str | Path, *overrides: Mapping[str, Any], data_dir: str |
     recipe = _build(Recipe, settings, "recipe")
     if not recipe.train:
         raise ValueError(f"The recipe {recipe.name} names no training data; add --train FILE.")
+    for source in recipe.train:  # Model-labelled text joins the corpus whose standard its teacher followed.
+        if not source.standard and (labelled_as := source.labelling_record().get("standard")) in recipe.standards:
+            source.standard = labelled_as
     for source in (*recipe.train, *recipe.dev, *recipe.test):
         source.standard = source.standard or recipe.train[0].standard or UNNAMED_STANDARD
     loaded: dict[Any, Any] = {}

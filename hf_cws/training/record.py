@@ -32,10 +32,6 @@ def write_record(record: Mapping[str, Any], path: Path) -> None:
         file.write(json.dumps(record, ensure_ascii=False, indent=1).encode() + b"\n")
 
 
-def labelling_record_path(labelled_text: str | Path) -> Path:
-    return Path(f"{labelled_text}.json").expanduser()
-
-
 def credit(source: Source, use: str) -> dict[str, Any]:
     fields = ("title", "credit", "terms", "research_only")
     return {"use": use} | {name: getattr(source, name) for name in fields}
@@ -48,9 +44,8 @@ def inherited_credits(record: Mapping[str, Any], through: str) -> list[dict[str,
 def _credits(recipe: Recipe) -> list[dict[str, Any]]:
     credits = []
     for source in recipe.train:
-        labelling = {} if source.is_remote else read_record(labelling_record_path(source.path))
         use = "training data, with model-labelled tags" if source.tag_with else "training data"
-        credits += labelling.get("data", [credit(source, use)])
+        credits += source.labelling_record().get("data", [credit(source, use)])
     credits += [credit(source, "unlabelled text") for source in recipe.unlabelled]
     if lexicon := recipe.vocabulary.lexicon:
         named = JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}

@@ -63,10 +63,8 @@ def _unlabelled_pieces(recipe: Recipe, raw: list[str], labelled_count: int, seed
 
 
 def _prepare_student(
-    recipe: Recipe, args: TrainingArguments, held_out: HeldOutText
+    recipe: Recipe, args: TrainingArguments, by_standard: dict[str, list[Sentence]], raw: list[str]
 ) -> tuple[Any, Any, dict[str, Any], Predictor]:
-    by_standard = training_sentences(recipe, held_out, args.seed)
-    raw = held_out.remove_from_raw(line for source in recipe.unlabelled for line in source.raw_lines())
     if recipe.init_from:
         model, tokenizer = continued_student(recipe, by_standard)
     else:
@@ -90,9 +88,8 @@ def _prepare_student(
 
 
 def _prepare_teacher(
-    recipe: Recipe, args: TrainingArguments, held_out: HeldOutText
+    recipe: Recipe, args: TrainingArguments, by_standard: dict[str, list[Sentence]]
 ) -> tuple[Any, Any, dict[str, Any], Predictor]:
-    by_standard = training_sentences(recipe, held_out, args.seed)
     teacher = Teacher.from_encoder(recipe.model, recipe.standards, tag_set(by_standard), recipe.data.max_length)
     examples = teacher.encode_sentences(by_standard)
     batches = Batches(
@@ -148,11 +145,17 @@ def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, An
     if recipe.init_from:
         _name_standards(recipe)
     started, is_teacher = time.process_time(), recipe.model.get("type") == "teacher"
-    prepare = _prepare_teacher if is_teacher else _prepare_student
     with _collector_paused():
         dev, test, others = (_with_sentences(sources) for sources in (recipe.dev, recipe.test, recipe.held_out))
         held_out = HeldOutText(row.text for _, rows in dev + test + others for row in rows)
-        model, tokenizer, options, predictor = prepare(recipe, args, held_out)
+        by_standard = training_sentences(recipe, held_out, args.seed)
+        raw = held_out.remove_from_raw(line for source in recipe.unlabelled for line in source.raw_lines())
+        model, tokenizer, options, predictor = (
+            _prepare_teacher(recipe, args, by_standard)
+            if is_teacher
+            else _prepare_student(recipe, args, by_standard, raw)
+        )
+        del by_standard, raw  # Or the collector would walk them all through training.
     loading_seconds = time.process_time() - started
     score_dev = partial(_dev_metrics, predictor, dev, recipe.standards)
     trainer = SegmentationTrainer(model, args, score_dev=score_dev, processing_class=tokenizer, **options)

@@ -1,5 +1,6 @@
 """A data set as a recipe names it: where it is, which part to take, and whom to credit."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,30 @@ from ..corpora.loading import HUB_PREFIX, SIGHAN_PREFIX
 from ..corpora.sighan import SIGHAN_CORPORA
 from ..models.textfile import read_lines
 from ..segmenter import Segmenter
+
+_NAME_TAG = "nr"
+_LONGEST_NAME_PART = 2
+
+
+def labelling_record_path(labelled_text: str | Path) -> Path:
+    return Path(f"{labelled_text}.json").expanduser()
+
+
+def with_whole_names(sentence: Sentence) -> Sentence:
+    """Join each surname to its given name, which the PKU standard tags as two words."""
+    words: list[str] = []
+    tags: list[str] = []
+    follows_surname = False
+    for word, tag in zip(sentence.words, sentence.pos, strict=True):
+        is_part = tag == _NAME_TAG and len(word) <= _LONGEST_NAME_PART
+        if is_part and follows_surname and words[-1] + word in sentence.text:
+            words[-1] += word
+            follows_surname = False
+        else:
+            words.append(word)
+            tags.append(tag)
+            follows_surname = is_part
+    return Sentence(sentence.text, words, tags)
 
 
 @dataclass
@@ -29,6 +54,7 @@ class Source:
     parts: list[str] = field(default_factory=list)
     keep_tags: bool = True
     tag_with: str | None = None
+    join_names: bool = False
     shared_run: int = 0
     max_characters: int = 0
     repeat: int = 1
@@ -75,8 +101,17 @@ class Source:
         sentences = sentences[:: self._stride([sentence.text for sentence in sentences])]
         if self.tag_with:
             tagger = Segmenter.from_pretrained(self.tag_with)
-            return [row._replace(pos=[tag for _, tag in tagger.tag_words(row.words)]) for row in sentences]
-        return sentences if self.keep_tags else [sentence._replace(pos=[]) for sentence in sentences]
+            sentences = [row._replace(pos=[tag for _, tag in tagger.tag_words(row.words)]) for row in sentences]
+        if self.join_names:
+            if not all(row.pos for row in sentences):
+                raise ValueError(f"join_names needs PKU tags, which {self.title} lacks; add tag_with: tagger-small.")
+            sentences = list(map(with_whole_names, sentences))
+        return sentences if self.keep_tags or self.tag_with else [sentence._replace(pos=[]) for sentence in sentences]
+
+    def labelling_record(self) -> dict[str, Any]:
+        """The standard and the credits that `hf-cws label` left beside this file, if it made it."""
+        path = labelling_record_path(self.path)
+        return {} if self.is_remote or not path.exists() else json.loads(path.read_bytes())
 
     def raw_lines(self) -> list[str]:
         lines = [line for line in map(str.strip, read_lines(self.path, self.encoding)) if line]

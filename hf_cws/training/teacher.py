@@ -18,6 +18,8 @@ from torch.nn.functional import cross_entropy
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from ..corpora import Sentence
+from ..models.characters import OTHER, character_kinds
+from ..models.vocabulary_building import character_folds
 from .batches import IGNORED_LABEL, Examples
 from .recipe import check_options
 from .sentences import pieces_of
@@ -25,8 +27,16 @@ from .sentences import pieces_of
 _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 # Common Chinese punctuation that BERT's vocabulary lacks.
 _STAND_INS = dict(zip("“”‘’—–…", "「」『』--.", strict=True))
+_FULL_WIDTH = dict(zip(",;:?!()", "，；：？！（）", strict=True))
 _POS_LOSS_WEIGHT = 0.5
 _BATCH_SIZE = 32
+
+
+def _usual_spelling(character: str) -> str:
+    """Simplified script, narrow letters and wide punctuation, however the gold or the raw text was typed."""
+    if character_kinds()[ord(character)] == OTHER:
+        return chr(character_folds()[ord(character)])
+    return unicodedata.normalize("NFKC", character) if character.isalnum() else _FULL_WIDTH.get(character, character)
 
 
 @dataclass
@@ -84,8 +94,8 @@ class Teacher:
     def _token_id(self, character: str) -> int:
         if character not in self._token_ids:
             self._token_ids[character] = self.tokenizer.unk_token_id
-            narrow = unicodedata.normalize("NFKC", character) if character.isalnum() else character
-            for spelling in (narrow, narrow.lower(), _STAND_INS.get(character, "")):
+            usual = _usual_spelling(character)
+            for spelling in (usual, usual.lower(), _STAND_INS.get(character, ""), character):
                 ids = self.tokenizer.encode(spelling, add_special_tokens=False)
                 if ids and ids[-1] != self.tokenizer.unk_token_id:
                     self._token_ids[character] = ids[-1]
