@@ -192,3 +192,14 @@ def test_ctb_names_an_unclosed_tree(tmp_path):
     (tmp_path / "chtb_001.fid").write_bytes(CTB_FILE.format("( (IP (VV 研究)").encode("gb18030"))
     with pytest.raises(ValueError, match=r"chtb_001\.fid, line 7"):
         load_ctb(tmp_path, "ctb5", encoding="gb18030")
+
+
+def test_a_slash_can_be_a_word_or_a_tag(tmp_path):
+    row = load_text(tmp_path, "甲/NN ·// 乙/NN /// 丙/NN //w")[0]
+    assert (row["words"], row["pos"]) == (["甲", "·", "乙", "/", "丙", "/"], ["NN", "/", "NN", "/", "NN", "w"])
+
+
+@pytest.mark.parametrize("token", ["乙/", "1/2/", "/n"])
+def test_a_missing_word_or_tag_is_reported(tmp_path, token):
+    with pytest.raises(ValueError, match="expected word/TAG"):
+        load_text(tmp_path, f"甲/n {token}", format="slash")

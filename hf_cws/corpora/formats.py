@@ -44,7 +44,10 @@ def parse_tagged(number: int, line: str, separator: str) -> Sentence:
     if line_id := _LINE_ID.match(line):
         line = line[line_id.end() :]
     tokens = _without_compounds(line.split()) if "]" in line else line.split()
-    words, _, tags = zip(*(token.rpartition(separator) for token in tokens), strict=True) if tokens else [()] * 3
+    parts = [token.rpartition(separator) for token in tokens]
+    if separator * 2 in line:  # GSD has the tag "/".
+        parts = [(w[:-1], s, s) if not tag and w.endswith(separator) else (w, s, tag) for w, s, tag in parts]
+    words, _, tags = zip(*parts, strict=True) if tokens else [()] * 3
     if not (all(words) and all(tags) and "".join(tags).isascii()):
         bad = next(t for t, word, tag in zip(tokens, words, tags, strict=True) if not (word and tag and tag.isascii()))
         raise MalformedLine(number, f"expected word{separator}TAG, found {bad[:40]!r}")
