@@ -181,14 +181,44 @@ def test_fine_tuning_a_tagger_on_a_new_tag_set(tmp_path, corpus):
     ]
 
 
-def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, monkeypatch):
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set("".join(map("".join, WORDS.values()))))]
+@pytest.fixture
+def encoder(tmp_path):
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted({*"。.", *"".join(map("".join, WORDS.values()))})]
     BertTokenizer({token: index for index, token in enumerate(tokens)}).save_pretrained(tmp_path / "encoder")
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
     BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(tmp_path / "encoder")
     weights = load_file(path := tmp_path / "encoder" / "model.safetensors")
     save_file({name.replace("Norm.weight", "Norm.gamma"): tensor for name, tensor in weights.items()}, path)
-    settings = [f"model.encoder={tmp_path / 'encoder'}", "model.frozen_layers=0", "data.novelty=0", *SMALL[-4:]]
+    return tmp_path / "encoder"
+
+
+@pytest.mark.parametrize("stop", "。.")
+def test_a_teacher_reads_a_full_stop_as_its_corpus_wrote_it(tmp_path, encoder, stop):
+    teacher = Teacher.from_encoder({"encoder": str(encoder)}, ["default"], [], 40)
+    teacher.encode_sentences({"default": [Sentence.from_words(["我们", stop])]})
+    teacher.model.save_pretrained(tmp_path / "teacher")
+    teacher.tokenizer.save_pretrained(tmp_path / "teacher")
+    loaded = Teacher.from_pretrained(str(tmp_path / "teacher"))
+    assert loaded.tokenizer.convert_ids_to_tokens(loaded._token_id("。")) == stop
+
+
+def test_characters_start_from_an_encoders_embeddings(tmp_path, corpus, encoder):
+    stock = AutoTokenizer.from_pretrained(encoder).convert_tokens_to_ids(["苹", "果"])
+    weights = load_file(encoder / "model.safetensors")
+    weights["embeddings.word_embeddings.weight"][stock[0]] = weights["embeddings.word_embeddings.weight"][stock[1]]
+    save_file(weights, encoder / "model.safetensors")
+    settings = [f"vectors.characters=encoder:{encoder}", "trainer.learning_rate=0.0", "trainer.num_train_epochs=1"]
+    record = train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings)
+    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("苹果我", add_special_tokens=False)["unigram_ids"]
+    first, same, other = load_file(tmp_path / "run" / "model.safetensors")["embedding.unigrams.weight"][rows]
+    assert torch.allclose(first, same, atol=1e-5)
+    assert not torch.allclose(first, other, atol=1e-2)
+    assert "character vectors" in {entry["use"] for entry in record["data"]}
+    assert str(tmp_path) not in json.dumps(record)
+
+
+def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, encoder, monkeypatch):
+    settings = [f"model.encoder={encoder}", "model.frozen_layers=0", "data.novelty=0", *SMALL[-4:]]
     settings += ["trainer.num_train_epochs=12"]
     train("teacher", tmp_path / "teacher", "--train", corpus, *settings)
 
@@ -276,6 +306,12 @@ def test_bundled_recipes_never_train_or_choose_on_a_test_set(name):
         assert not any(
             "zhuxian" in source.path or "test" in source.parts for source in recipe.train if source.standard == "pku"
         )
+
+
+@pytest.mark.parametrize("name", ["teacher-gsd", "tagger-gsd-gold", "tagger-gsd"])
+def test_the_open_tagger_learns_from_open_data_alone(name):
+    recipe = load_recipe(name)
+    assert not any(source.research_only or source.tag_with for source in recipe.train + recipe.dev + recipe.unlabelled)
 
 
 @pytest.mark.parametrize(

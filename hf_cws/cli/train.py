@@ -37,6 +37,8 @@ def _data_settings(args: argparse.Namespace) -> dict[str, Any]:
     if args.train:
         settings = {"dev": [], "test": [], "held_out": [], "unlabelled": [], "summary": "", "notes": []}
         settings["name"] = args.output.resolve().name
+    if args.train or args.unlabelled or args.init_from:  # The recipe's licence speaks for its own data only.
+        settings["license"] = "unknown"
     for split in ("train", "dev", "test", "unlabelled"):
         if locations := getattr(args, split):
             settings[split] = [_entry(args, location, split) for location in locations]

@@ -87,7 +87,7 @@ def _metadata(record: Record) -> str:
         eval_results=results or None,
         widget=[{"text": text} for text in _EXAMPLES],
         inference={"parameters": {"aggregation_strategy": "simple"}},
-        license="other" if _is_research_only(record) else "unknown",
+        license="other" if _is_research_only(record) else record.get("license", "unknown"),
         license_name="research-only" if _is_research_only(record) else None,
     )
     return f"---\n{data.to_yaml()}\n---"

@@ -66,6 +66,8 @@ zhuxian-train: {<<: *zhuxian, title: Zhuxian train, path: zhuxian/train.zhuxian.
 zhuxian-dev: {<<: *zhuxian, title: Zhuxian dev, path: zhuxian/dev.zhuxian.wordpos}
 zhuxian-test: {<<: *zhuxian, title: Zhuxian test, path: zhuxian/test.zhuxian.wordpos}
 zhuxian-pku: {<<: *zhuxian, title: "Zhuxian, PKU standard", path: zhuxian/pku-standard.seg, standard: pku}
+# Despite its name, this file keeps a surname and a given name together.
+zhuxian-whole-names: {<<: *zhuxian, title: "Zhuxian, with the head for whole names", path: zhuxian/pku-standard.seg, standard: pku-whole-names}
 
 .ctb: &ctb {format: ctb, standard: ctb, credit: Linguistic Data Consortium, terms: LDC licence, research_only: true}
 .ctb5: &ctb5 {<<: *ctb, path: ctb5, name: ctb5, encoding: gb18030}
@@ -92,3 +94,4 @@ headlines: {<<: *fewclue, path: raw/headlines.txt.xz, title: Headlines}
 
 # Made by `hf-cws label`, which writes its credits beside it.
 model-labelled: {path: model-labelled.conllu.xz, title: Model-labelled text, standard: pku}
+model-labelled-gsd: {path: model-labelled-gsd.conllu.xz, title: Model-labelled Wikipedia and statutes, standard: gsd}

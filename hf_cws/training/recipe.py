@@ -17,6 +17,7 @@ from .sources import Source
 RECIPES = Path(__file__).parent.parent / "recipes"
 SOURCE_LISTS = ("train", "dev", "test", "held_out", "unlabelled")
 UNNAMED_STANDARD = "default"
+ENCODER_PREFIX = "encoder:"
 Settings = TypeVar("Settings")
 
 
@@ -55,6 +56,7 @@ class Recipe:
     name: str = "model"
     summary: str = ""
     notes: list[str] = field(default_factory=list)
+    license: str = "unknown"
     model: dict[str, Any] = field(default_factory=dict)
     init_from: str | None = None
     train: list[Source] = field(default_factory=list)

@@ -15,7 +15,7 @@ import torch
 from ..hardware import processor_name
 from ..locating import locate
 from ..models.textfile import write_atomically
-from .recipe import Recipe
+from .recipe import ENCODER_PREFIX, Recipe
 from .sources import Source
 
 RECORD_FILE = "results.json"
@@ -41,6 +41,11 @@ def inherited_credits(record: Mapping[str, Any], through: str) -> list[dict[str,
     return [entry | {"use": f"through {through}"} for entry in record.get("data", [])]
 
 
+def _vector_encoder(recipe: Recipe) -> str | None:
+    origin = recipe.vectors.characters or ""
+    return origin.removeprefix(ENCODER_PREFIX) if origin.startswith(ENCODER_PREFIX) else None
+
+
 def _credits(recipe: Recipe) -> list[dict[str, Any]]:
     credits = []
     for source in recipe.train:
@@ -50,9 +55,11 @@ def _credits(recipe: Recipe) -> list[dict[str, Any]]:
     if lexicon := recipe.vocabulary.lexicon:
         named = JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
         credits.append({"use": "lexicon", "research_only": False, **named})
-    if encoder := recipe.model.get("encoder"):
-        named = {"title": _public_name(encoder), "credit": "its publisher", "terms": "see its model card"}
-        credits.append({"use": "encoder", "research_only": False, **named})
+    encoders = {"encoder": recipe.model.get("encoder"), "character vectors": _vector_encoder(recipe)}
+    for use, encoder in encoders.items():
+        if encoder:
+            named = {"title": _public_name(encoder), "credit": "its publisher", "terms": "see its model card"}
+            credits.append({"use": use, "research_only": False, **named})
     if recipe.init_from:
         parent = read_record(locate(recipe.init_from) / RECORD_FILE)
         credits += inherited_credits(parent, _public_name(recipe.init_from))
@@ -64,7 +71,8 @@ def _credits(recipe: Recipe) -> list[dict[str, Any]]:
 
 
 def _public_name(location: str) -> str:
-    return Path(location).name if Path(location).expanduser().exists() else location
+    path = Path(location.removeprefix(ENCODER_PREFIX))
+    return path.name if path.expanduser().exists() else location
 
 
 def _public_settings(recipe: Recipe) -> dict[str, Any]:
@@ -104,6 +112,7 @@ def make_record(recipe: Recipe, trainer: Any, loading_seconds: float, scores: li
         "name": recipe.name,
         "summary": recipe.summary,
         "notes": recipe.notes,
+        "license": recipe.license,
         "model_type": config.model_type,
         "standards": getattr(config, "standards", recipe.standards),
         "pos_tags": getattr(config, "pos_tags", []),

@@ -94,7 +94,7 @@ class Teacher:
     def _token_id(self, character: str) -> int:
         if character not in self._token_ids:
             self._token_ids[character] = self.tokenizer.unk_token_id
-            usual = _usual_spelling(character)
+            usual = _usual_spelling(character).replace("。", getattr(self.model.config, "full_stop", "。"))
             for spelling in (usual, usual.lower(), _STAND_INS.get(character, ""), character):
                 ids = self.tokenizer.encode(spelling, add_special_tokens=False)
                 if ids and ids[-1] != self.tokenizer.unk_token_id:
@@ -122,6 +122,8 @@ class Teacher:
                     positions = [3] if len(word) == 1 else [0, *[1] * (len(word) - 2), 2]
                     labels += [position + head + 4 * len(self.standards) * tag for position in positions]
                 labels.append(IGNORED_LABEL)
+        # A corpus that ends its sentences with "." would leave the teacher guessing at "。".
+        self.model.config.full_stop = max("。.", key="".join(texts).count)
         examples = self._encode(texts)
         examples.columns["labels"] = np.array(labels)
         return examples

@@ -1,4 +1,4 @@
-"""Pretrained character and bigram vectors (word2vec) and character topics (LDA), by gensim."""
+"""Pretrained character and bigram vectors (word2vec, or an encoder's) and character topics (LDA)."""
 
 import hashlib
 from collections import Counter
@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors, LdaModel, Word2Vec
+from transformers import AutoModel, AutoTokenizer
 
 from ..locating import cache_folder
+from ..models.characters import OTHER, character_kinds
 from ..models.textfile import plain_name, write_atomically
-from ..models.vocabulary import Vocabulary
-from ..models.vocabulary_building import symbols_of
-from .recipe import VectorSettings
+from ..models.vocabulary import UNKNOWN, Vocabulary
+from ..models.vocabulary_building import character_folds, symbols_of
+from .recipe import ENCODER_PREFIX, VectorSettings
 
 PRETRAIN = "word2vec"
 _DEVIATION = 0.3
@@ -92,6 +94,29 @@ def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, fe
     return table
 
 
+def _read_encoder(name: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
+    """The leading principal components of an encoder's embeddings of Chinese characters."""
+    if feature != "unigram_ids":
+        raise ValueError("An encoder has no bigram vectors; name it in vectors.characters only.")
+    tokens = AutoTokenizer.from_pretrained(name).get_vocab()
+    # Only the spelling that the others fold to, so that each row has one vector.
+    characters = sorted(
+        token
+        for token in tokens
+        if len(token) == 1 and character_kinds()[ord(token)] == OTHER and character_folds()[ord(token)] == ord(token)
+    )
+    weight = AutoModel.from_pretrained(name).get_input_embeddings().weight.detach().float().numpy()
+    vectors = weight[[tokens[character] for character in characters]]
+    if min(vectors.shape) < shape[1]:
+        raise ValueError(f"{name} has too few Chinese characters or dimensions; lower model.unigram_size.")
+    vectors -= vectors.mean(axis=0)
+    components = np.linalg.svd(vectors, full_matrices=False)[2][: shape[1]]
+    table = np.zeros(shape, np.float32)
+    table[_embedding_rows(vocabulary, characters, feature).rows[::2]] = vectors @ components.T
+    table[UNKNOWN] = 0
+    return table
+
+
 def pretrained_vectors(
     origin: str,
     feature: str,
@@ -104,6 +129,8 @@ def pretrained_vectors(
     """A table for "unigram_ids" or "bigram_ids", with zeros where there is no vector."""
     if origin == PRETRAIN:
         table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
+    elif origin.startswith(ENCODER_PREFIX):
+        table = _read_encoder(origin.removeprefix(ENCODER_PREFIX), shape, vocabulary, feature)
     else:
         table = _read_word2vec(origin, shape, vocabulary, feature)
     return table * (_DEVIATION / table[table.any(axis=1)].std())
