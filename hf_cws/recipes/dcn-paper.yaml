@@ -1,4 +1,4 @@
-summary: DCN with its paper's sizes and training settings, on the SIGHAN PKU corpus.
+summary: DCN at its paper's size, on the SIGHAN PKU corpus.
 model: {type: dcn}
 train: [{path: "sighan:pku", scheme: interleaved, parts: [train, test]}]
 dev: [{path: "sighan:pku", scheme: interleaved, parts: [dev]}]

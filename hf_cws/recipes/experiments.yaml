@@ -5,23 +5,34 @@
 .both: &both {train: [pd-train-and-test, msr-part-train], dev: [pd-dev, msr-part-dev], test: [pku-test, msr-test]}
 .full-size: &full-size
   unlabelled: [wikipedia, wikipedia-traditional, news-tv, news-web]
-  trainer: {num_train_epochs: 10}
+.short-schedule: &short-schedule
+  vectors: {epochs: 3}
+  trainer:
+    num_train_epochs: 2
+    learning_rate: 0.002
+    lr_scheduler_type: linear
+    warmup_steps: 0.02
+    eval_strategy: steps
+    save_strategy: steps
+    eval_steps: 0.25
+    save_steps: 0.25
   notes:
     - People's Daily of January 1998 stands in for the SIGHAN PKU training set, and only 16% of MSR's was available.
-    - Open track, since bigram vectors were pretrained on Wikipedia and news text. Trained for 10 epochs of the paper's 50.
+    - Open track, since bigram vectors were pretrained on Wikipedia and news text.
+    - Trained for 2 epochs at a rate that falls from 0.002, where the paper has 50 at a constant 0.001.
 .narrow: &narrow
   unlabelled: [wikipedia, {id: news-tv, max_characters: 3100000}]
   model: {unigram_size: 32, bigram_size: 32, bigram_output_size: 32, hidden_size: 64}
   vectors: {epochs: 3}
-  trainer: {num_train_epochs: 3}
+  trainer: {num_train_epochs: 3, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
 
 dcn-table-1:
-  dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size], paper: {pku-test: 95.9}, card: true}
-  dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, {summary: "DCN with its paper's sizes and training settings, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
-  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
+  dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule], paper: {pku-test: 95.9}, card: true}
+  dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *short-schedule, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
+  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
 dcn-table-2:
-  mt-dcn-narrow: {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}
+  mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}
   deep-17: &deep-17 {recipe: dcn-paper, overrides: [*pku, *narrow], paper: {pku-test: 95.9}}
   mt-dcn-no-bigrams: {recipe: mt-dcn-paper, overrides: [*both, *narrow, {model: {bigram_size: 0}}], paper: {pku-test: 96.0}}
   mt-dcn-no-dropout: {recipe: mt-dcn-paper, overrides: [*both, *narrow, {model: {dropout: 0.0, position_dropout: 0.0}}], paper: {pku-test: 96.2}}
@@ -29,7 +40,7 @@ dcn-table-2:
 dcn-table-3:
   deep-3: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1}}], paper: {pku-test: 95.3}}
   deep-5: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 2}}], paper: {pku-test: 95.7}}
-  deep-9: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}}], paper: {pku-test: 95.8}}
+  deep-9: &deep-9 {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}}], paper: {pku-test: 95.8}}
   deep-13: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 6}}], paper: {pku-test: 95.8}}
   deep-17: *deep-17
   shallow-5: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1, kernel_size: 5}}], paper: {pku-test: 95.5}}
@@ -37,8 +48,17 @@ dcn-table-3:
   shallow-13: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1, kernel_size: 13}}], paper: {pku-test: 95.1}}
   shallow-17: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1, kernel_size: 17}}], paper: {pku-test: 95.2}}
 
+# Not the paper's: one change each from deep-9 or mt-dcn-narrow, to see where our figures lose to its own.
+dcn-shortfall:
+  deep-9: *deep-9
+  deep-9-ten-epochs: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, trainer: {num_train_epochs: 10}}]}
+  deep-9-random-bigrams: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {bigrams: null}}]}
+  mt-dcn-narrow: *mt-dcn-narrow
+  mt-dcn-mixed-batches: {recipe: mt-dcn-paper, overrides: [*both, *narrow, {data: {batches_per_corpus: 0}}]}
+
 .zhuxian: &zhuxian {train: [zhuxian-train], dev: [zhuxian-dev], test: [zhuxian-test]}
 .cpu-size: &cpu-size {model: {hidden_size: 160}, trainer: {num_train_epochs: 10}}
+.five-epochs: &five-epochs {trainer: {num_train_epochs: 5}}
 # A baseline has the same input vectors and width, and none of the paper's additions.
 .plain: &plain {model: {topics: 0, attention_window: 0, crf: false, language_model_weight: 0.0, frequency_weight: 0.0}}
 
@@ -52,10 +72,10 @@ joint-comparison:
   cnn-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain]}
   bilstm-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain, {model: {type: bilstm}}]}
   birnn-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain, {model: {type: birnn}}]}
-  joint-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size]}
-  cnn-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *plain]}
-  bilstm-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *plain, {model: {type: bilstm}}]}
-  birnn-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *plain, {model: {type: birnn}}]}
+  joint-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs]}
+  cnn-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs, *plain]}
+  bilstm-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs, *plain, {model: {type: bilstm}}]}
+  birnn-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs, *plain, {model: {type: birnn}}]}
   joint-zhuxian: &joint-zhuxian {recipe: joint-paper, overrides: [*zhuxian, *cpu-size]}
   cnn-zhuxian: {recipe: joint-paper, overrides: [*zhuxian, *cpu-size, *plain]}
   bilstm-zhuxian: {recipe: joint-paper, overrides: [*zhuxian, *cpu-size, *plain, {model: {type: bilstm}}]}
@@ -76,5 +96,5 @@ licensed-corpora:
   joint-ctb7: {recipe: joint-paper, overrides: [{train: [ctb7-train], dev: [ctb7-dev], test: [ctb7-test]}]}
   dcn-paper-whole-msr:
     recipe: dcn-paper
-    overrides: [*full-size, {train: [msr-train], dev: [msr-dev], test: [msr-test], notes: []}]
+    overrides: [*full-size, {train: [msr-train], dev: [msr-dev], test: [msr-test]}]
     paper: {msr-test: 97.7}

@@ -1,5 +1,5 @@
 extends: dcn-paper
-summary: MT-DCN with its paper's sizes and training settings, on the SIGHAN PKU and MSR corpora.
+summary: MT-DCN at its paper's size, on the SIGHAN PKU and MSR corpora.
 train:
   - {path: "sighan:pku", scheme: interleaved, parts: [train, test]}
   - {path: "sighan:msr", scheme: interleaved, parts: [train, test]}
