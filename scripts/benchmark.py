@@ -161,7 +161,11 @@ def scaling(sentences: list[str]) -> Iterator[Row]:
         (loaded := Segmenter.from_pretrained(user_words=path)).cut("好")
     yield {"name": "Loading a file of a million user words", "value": time.perf_counter() - start, "unit": "s"}
     yield race(
-        "cut with those words", sentences, loop(loaded.cut, sentences), "cut without", loop(segmenter.cut, sentences)
+        "cut with a million user words",
+        sentences,
+        loop(loaded.cut, sentences),
+        "cut without",
+        loop(segmenter.cut, sentences),
     )
 
 

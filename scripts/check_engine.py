@@ -19,6 +19,7 @@ from hf_cws.training.record import write_record
 RESULTS = Path(__file__).parent.parent / "results" / "engine.json"
 SETS = {
     "dcn-small": ["pku-test", "msr-test", "cityu-test", "as-test", "gsdsimp-test", "lcmc-test"],
+    "tagger-gsd": ["gsdsimp-test", "gsd-test"],
     "tagger-small": ["pku-test", "pd-test"],
 }
 

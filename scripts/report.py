@@ -20,6 +20,20 @@ ROOT = Path(__file__).parent.parent
 CARDS, PICTURES = ROOT / "model_cards", ROOT / "docs" / "pictures"
 BLOCK = re.compile(r"(<!-- results: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 NOT_RUN = "not run yet"
+# The least ratio that we aim for, by interface and peer.
+TARGETS = {
+    ("cut, sentences", "rjieba.cut"): 1,
+    ("cut, documents of 5,000 characters", "rjieba.cut"): 1.5,
+    ("tokenize, sentences", "rjieba.tokenize"): 1,
+    ("cut_for_search, sentences", "rjieba.cut_for_search"): 1,
+    ("tag, sentences", "jieba.posseg.lcut"): 7,
+    ("cut_batch", "a loop of rjieba.cut"): 2,
+    ("cut_arrow", "a loop of rjieba.cut"): 3,
+    ("hf-cws segment, a file of 1 GB", "a loop of rjieba.cut"): 3,
+    ("cut with a million user words", "cut without"): 0.5,
+    ("pipeline, batches of 1", "the same with a free model"): 0.7,
+    ("pipeline, batches of 32", "the same with a free model"): 0.7,
+}
 
 
 def result(name: str) -> dict[str, Any]:
@@ -76,16 +90,24 @@ def engine() -> str:
 
 def benchmark() -> str:
     races = [
-        [row["name"], f"{row['ours']:.3g}", row["peer_name"], f"{row['peer']:.3g}", f"{row['ours'] / row['peer']:.2f}"]
+        [
+            row["name"],
+            f"{row['ours']:.3g}",
+            row["peer_name"],
+            f"{row['peer']:.3g}",
+            f"{row['ours'] / row['peer']:.2f}",
+            TARGETS.get((row["name"], row["peer_name"]), ""),
+        ]
         for row in benchmark_rows()
         if "ours" in row
     ]
     others = [[row["name"], f"{row['value']:.3g} {row['unit']}"] for row in benchmark_rows() if "value" in row]
-    for name in bundled_names():
-        loading, training = bundled(name)["loading_cpu_seconds"], bundled(name)["cpu_seconds"]
-        others.append([f"Preparing the data of {name}, against training it", f"{loading:.0f} s, {training} s"])
+    run = bundled("dcn-small")
+    five_epochs = 5 * run["cpu_seconds"] / run["curve"][-1]["epoch"]
+    share = f"{run['loading_cpu_seconds'] / five_epochs:.0%}"
+    others.append(["Preparing dcn-small's data, as a share of five of its epochs", share])
     about = f"Measured on {result('benchmark')['hardware']}, with {result('benchmark')['text']}."
-    header = ["Interface", "Million characters/s", "Peer", "Its speed", "Ratio"]
+    header = ["Interface", "Million characters/s", "Peer", "Its speed", "Ratio", "Target"]
     return "\n\n".join([about, table(header, races), table(["Measure", "Value"], others)])
 
 
@@ -128,7 +150,7 @@ def cards() -> Iterator[tuple[Path, dict[str, Any], dict[str, Any]]]:
         model_id = f'hf_cws.checkpoint_path("{name}")'
         yield BUNDLED / name / CARD_FILE, bundled(name), {"model_id": model_id}
         yield CARDS / f"{name}.md", bundled(name), {"model_id": model_id, "curve_file": f"{name}.png"}
-    for name, row in (item for rows in tables().values() for item in rows.items()):
+    for name, row in dict(item for rows in tables().values() for item in rows.items()).items():
         if row.get("card") and result(name):
             yield CARDS / f"{name}.md", result(name), {"model_id": f'"./runs/{name}"', "curve_file": f"{name}.png"}
 

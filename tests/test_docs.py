@@ -55,20 +55,24 @@ def test_ci_runs_the_readmes_test_command():
     assert command in (ROOT / ".ci" / "run").read_text()
 
 
-def test_every_tag_is_explained(tagger):
+@pytest.mark.parametrize("model", ["tagger-small", "tagger-gsd"])
+def test_every_tag_is_explained(model):
+    tags = hf_cws.Segmenter.from_pretrained(model).pos_tags
     page = (ROOT / "docs" / "tagger.md").read_text(encoding="utf-8")
-    assert [tag for tag in tagger.pos_tags if f"`{tag}`" not in page] == []
+    assert [tag for tag in tags if f"`{tag}`" not in page and f"` {tag} `" not in page] == []
 
 
 @pytest.mark.parametrize("path", CARDS, ids=lambda path: path.stem)
 def test_card_metadata(path):
     card = ModelCard(path.read_text(encoding="utf-8"))
     data = card.data.to_dict()
-    assert (data["language"], data["pipeline_tag"], data["license"]) == ("zh", "token-classification", "other")
+    is_open = path.stem == "tagger-gsd"
+    assert (data["language"], data["pipeline_tag"]) == ("zh", "token-classification")
+    assert data["license"] == ("cc-by-sa-4.0" if is_open else "other")
     assert data["model-index"][0]["name"] == path.stem
     assert data["inference"] == {"parameters": {"aggregation_strategy": "simple"}}
     assert data["widget"]
-    assert "research-only corpora" in card.text
+    assert ("research-only corpora" in card.text) != is_open
 
 
 def test_users_text_stays_text_in_a_card():

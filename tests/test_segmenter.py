@@ -176,3 +176,16 @@ def test_segmenting_imports_neither_torch_nor_once_compiled_numba(segmenter):
 def test_auto_classes_are_registered_in_any_import_order(imports):
     code = f"{imports}; print(type(transformers.AutoConfig.from_pretrained(hf_cws.checkpoint_path())).__name__)"
     assert run_python("-c", code) == "DCNConfig\n"
+
+
+@pytest.mark.parametrize(("surname", "given_name"), [("王", "建国"), ("李", "娜"), ("陳", "美華")])
+def test_a_name_is_two_words_or_one_as_the_standard_says(segmenter, surname, given_name):
+    text = f"记者采访了{surname}{given_name}和他的同事。"
+    assert segmenter.cut(text)[3:5] == [surname, given_name]
+    assert Segmenter.from_pretrained(standard="pku-whole-names").cut(text)[3] == surname + given_name
+
+
+@pytest.mark.parametrize("text", ["他在台北出生，喜欢音乐。", "他在臺北出生,喜歡音樂."])
+def test_the_open_tagger_reads_either_script_and_punctuation(text):
+    tags = [tag for _, tag in Segmenter.from_pretrained("tagger-gsd").tag(text)]
+    assert tags[:1] + tags[2:] == ["PRP", "NNP", "VV", ",", "VV", "NN", "."]

@@ -113,11 +113,22 @@ def test_vectors_from_a_word2vec_file(tmp_path, corpus):
         corpus,
         *SMALL,
         f"vectors.bigrams={vectors}",
+        "vectors.equal_lengths=false",
         "trainer.learning_rate=0.0",
     )
     row = AutoTokenizer.from_pretrained(tmp_path / "run")("我们")["bigram_ids"][1]
     vector = load_file(tmp_path / "run" / "model.safetensors")["embedding.bigrams.weight"][row]
     torch.testing.assert_close(vector / vector[0], torch.arange(1.0, 9.0))
+
+
+def test_a_rare_bigram_starts_with_as_long_a_vector_as_a_frequent_one(tmp_path, corpus):
+    (vectors := tmp_path / "vectors.txt").write_text("3 4\n我们 90 0 0 0\n喜欢 0 1 0 0\n苹果 0 0 0.01 0\n", "utf-8")
+    settings = ["model.bigram_size=4", "trainer.learning_rate=0.0", "trainer.num_train_epochs=1"]
+    train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings, f"vectors.bigrams={vectors}")
+    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("我们喜欢苹果", add_special_tokens=False)["bigram_ids"][::2]
+    found = load_file(tmp_path / "run" / "model.safetensors")["embedding.bigrams.weight"][rows]
+    torch.testing.assert_close(found.norm(dim=1), found[0].norm().expand(3))
+    assert found.argmax(dim=1).tolist() == [0, 1, 2]
 
 
 def test_the_best_epoch_is_kept(tmp_path, corpus, monkeypatch):

@@ -4,7 +4,7 @@ train: [{path: "sighan:pku", scheme: interleaved, parts: [train, test]}]
 dev: [{path: "sighan:pku", scheme: interleaved, parts: [dev]}]
 test: [{path: "sighan:pku", split: test}]
 # The paper pretrains on Chinese Wikipedia: add it with --unlabelled. The training text is always used.
-vectors: {bigrams: word2vec}
+vectors: {bigrams: word2vec, equal_lengths: true}
 vocabulary: {max_bigrams: 300000}
 trainer:
   num_train_epochs: 50

@@ -20,16 +20,18 @@
     - People's Daily of January 1998 stands in for the SIGHAN PKU training set, and only 16% of MSR's was available.
     - Open track, since bigram vectors were pretrained on Wikipedia and news text.
     - Trained for 2 epochs at a rate that falls from 0.002, where the paper has 50 at a constant 0.001.
+# In the paper's turns, a sixth of MSR would take half of all steps.
+.mixed-batches: &mixed-batches {data: {batches_per_corpus: 0}}
 .narrow: &narrow
   unlabelled: [wikipedia, {id: news-tv, max_characters: 3100000}]
   model: {unigram_size: 32, bigram_size: 32, bigram_output_size: 32, hidden_size: 64}
-  vectors: {epochs: 3}
+  vectors: {epochs: 3, equal_lengths: false}
   trainer: {num_train_epochs: 3, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
 
 dcn-table-1:
-  dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule], paper: {pku-test: 95.9}, card: true}
+  dcn-paper-pku: &dcn-paper-pku {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule], paper: {pku-test: 95.9}, card: true}
   dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *short-schedule, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
-  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
+  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule, *mixed-batches], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
 dcn-table-2:
   mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}
@@ -48,34 +50,34 @@ dcn-table-3:
   shallow-13: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1, kernel_size: 13}}], paper: {pku-test: 95.1}}
   shallow-17: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1, kernel_size: 17}}], paper: {pku-test: 95.2}}
 
-# Not the paper's: one change each from deep-9 or mt-dcn-narrow, to see where our figures lose to its own.
+# Not the paper's: each is one change from a row above, to see where our figures lose to its own.
 dcn-shortfall:
+  dcn-paper-pku: *dcn-paper-pku
+  dcn-paper-unequal-vectors: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule, {vectors: {equal_lengths: false}}]}
   deep-9: *deep-9
   deep-9-ten-epochs: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, trainer: {num_train_epochs: 10}}]}
   deep-9-random-bigrams: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {bigrams: null}}]}
   mt-dcn-narrow: *mt-dcn-narrow
-  mt-dcn-mixed-batches: {recipe: mt-dcn-paper, overrides: [*both, *narrow, {data: {batches_per_corpus: 0}}]}
+  mt-dcn-mixed-batches: {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches]}
 
 .zhuxian: &zhuxian {train: [zhuxian-train], dev: [zhuxian-dev], test: [zhuxian-test]}
 .cpu-size: &cpu-size {model: {hidden_size: 160}, trainer: {num_train_epochs: 10}}
-.five-epochs: &five-epochs {trainer: {num_train_epochs: 5}}
+.batch-norm: &batch-norm
+  model: {hidden_size: 128, batch_norm: true, bigram_dropout: 0.2, language_model_weight: 0.02, language_model_rate: 0.02, frequency_weight: 0.01}
+  trainer: {num_train_epochs: 5, learning_rate: 0.007}
 # A baseline has the same input vectors and width, and none of the paper's additions.
 .plain: &plain {model: {topics: 0, attention_window: 0, crf: false, language_model_weight: 0.0, frequency_weight: 0.0}}
 
 joint-comparison:
   joint-paper: {recipe: joint-paper, overrides: [*cpu-size, {notes: ["160 channels and 10 epochs, where the recipe has 256 and 30. Open track, since vectors, topics and the language model also learn from raw text."]}], card: true}
-  joint-batch-norm:
-    recipe: joint-paper
-    overrides:
-      - model: {hidden_size: 128, batch_norm: true, bigram_dropout: 0.2, language_model_weight: 0.02, language_model_rate: 0.02, frequency_weight: 0.01}
-        trainer: {num_train_epochs: 5, learning_rate: 0.007}
-  cnn-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain]}
-  bilstm-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain, {model: {type: bilstm}}]}
-  birnn-pd: {recipe: joint-paper, overrides: [*cpu-size, *plain, {model: {type: birnn}}]}
-  joint-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs]}
-  cnn-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs, *plain]}
-  bilstm-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs, *plain, {model: {type: bilstm}}]}
-  birnn-msr: {recipe: joint-paper, overrides: [*msr, *cpu-size, *five-epochs, *plain, {model: {type: birnn}}]}
+  joint-batch-norm: {recipe: joint-paper, overrides: [*batch-norm]}
+  cnn-pd: {recipe: joint-paper, overrides: [*batch-norm, *plain]}
+  bilstm-pd: {recipe: joint-paper, overrides: [*batch-norm, *plain, {model: {type: bilstm}}]}
+  birnn-pd: {recipe: joint-paper, overrides: [*batch-norm, *plain, {model: {type: birnn}}]}
+  joint-msr: {recipe: joint-paper, overrides: [*msr, *batch-norm]}
+  cnn-msr: {recipe: joint-paper, overrides: [*msr, *batch-norm, *plain]}
+  bilstm-msr: {recipe: joint-paper, overrides: [*msr, *batch-norm, *plain, {model: {type: bilstm}}]}
+  birnn-msr: {recipe: joint-paper, overrides: [*msr, *batch-norm, *plain, {model: {type: birnn}}]}
   joint-zhuxian: &joint-zhuxian {recipe: joint-paper, overrides: [*zhuxian, *cpu-size]}
   cnn-zhuxian: {recipe: joint-paper, overrides: [*zhuxian, *cpu-size, *plain]}
   bilstm-zhuxian: {recipe: joint-paper, overrides: [*zhuxian, *cpu-size, *plain, {model: {type: bilstm}}]}

@@ -8,7 +8,7 @@ train:
   - {id: pd-train, repeat: 2}
   - {id: pd-february, tag_with: ./runs/tagger-gold}
   - {id: lcmc-train, tag_with: ./runs/tagger-gold, max_characters: 700000}
-  - {id: model-labelled, tag_with: ./runs/tagger-gold}
+  - {id: model-labelled, rows: [[0, 48000]], tag_with: ./runs/tagger-gold}
 dev: [pd-dev, zhuxian-pku]
 test: [pd-test, pku-test, lcmc-test]
 held_out: [msr-test, lcmc-dev, gsdsimp-test, gsd-test]

@@ -36,6 +36,7 @@ class VectorSettings:
     epochs: int = 5
     window: int = 5
     negative: int = 5
+    equal_lengths: bool = False
     max_characters: int = 40_000_000
     topic_documents: int = 20_000
 

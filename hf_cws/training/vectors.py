@@ -18,7 +18,7 @@ from ..models.vocabulary_building import character_folds, symbols_of
 from .recipe import ENCODER_PREFIX, VectorSettings
 
 PRETRAIN = "word2vec"
-_DEVIATION = 0.3
+_DEVIATION, _EQUAL_DEVIATION = 0.3, 0.1
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
 _SHORTEST_DOCUMENT = 50
 
@@ -117,6 +117,13 @@ def _read_encoder(name: str, shape: tuple[int, int], vocabulary: Vocabulary, fea
     return table
 
 
+def _with_equal_lengths(vectors: np.ndarray) -> np.ndarray:
+    """word2vec makes a frequent bigram's vector a hundred times as long as a rare one's, which drowns the rare."""
+    directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    directions -= directions.mean(axis=0)
+    return _EQUAL_DEVIATION * directions / directions.std(axis=1, keepdims=True).clip(min=1e-6)
+
+
 def pretrained_vectors(
     origin: str,
     feature: str,
@@ -133,7 +140,11 @@ def pretrained_vectors(
         table = _read_encoder(origin.removeprefix(ENCODER_PREFIX), shape, vocabulary, feature)
     else:
         table = _read_word2vec(origin, shape, vocabulary, feature)
-    return table * (_DEVIATION / table[table.any(axis=1)].std())
+    found = table.any(axis=1)
+    if settings.equal_lengths:
+        table[found] = _with_equal_lengths(table[found])
+        return table
+    return table * (_DEVIATION / table[found].std())
 
 
 def character_topics(
