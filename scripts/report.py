@@ -150,7 +150,7 @@ def cards() -> Iterator[tuple[Path, dict[str, Any], dict[str, Any]]]:
         model_id = f'hf_cws.checkpoint_path("{name}")'
         yield BUNDLED / name / CARD_FILE, bundled(name), {"model_id": model_id}
         yield CARDS / f"{name}.md", bundled(name), {"model_id": model_id, "curve_file": f"{name}.png"}
-    for name, row in dict(item for rows in tables().values() for item in rows.items()).items():
+    for name, row in (item for rows in tables().values() for item in rows.items()):
         if row.get("card") and result(name):
             yield CARDS / f"{name}.md", result(name), {"model_id": f'"./runs/{name}"', "curve_file": f"{name}.png"}
 

@@ -247,7 +247,8 @@ def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, encoder, mo
     rows = load_corpus(labelled)
     assert 2500 <= sum(map(len, rows["text"])) < 2520
     assert sum(list(zip(row["words"], row["pos"], strict=True)) == gold[row["text"]] for row in rows) > 0.8 * len(rows)
-    monkeypatch.delattr(Labeller, "label")  # A rerun has nothing left to label.
+    monkeypatch.delattr(Labeller, "label")  # A rerun has nothing left to label, even on a copy of the input.
+    os.utime(raw, (0, 0))
     assert main([*command, "--characters", "2500"]) == 0
 
     record = train(

@@ -29,7 +29,7 @@
   trainer: {num_train_epochs: 3, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
 
 dcn-table-1:
-  dcn-paper-pku: &dcn-paper-pku {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule], paper: {pku-test: 95.9}, card: true}
+  dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule, {vectors: {equal_lengths: false}}], paper: {pku-test: 95.9}, card: true}
   dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *short-schedule, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
   mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule, *mixed-batches], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
@@ -52,11 +52,10 @@ dcn-table-3:
 
 # Not the paper's: each is one change from a row above, to see where our figures lose to its own.
 dcn-shortfall:
-  dcn-paper-pku: *dcn-paper-pku
-  dcn-paper-unequal-vectors: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule, {vectors: {equal_lengths: false}}]}
   deep-9: *deep-9
   deep-9-ten-epochs: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, trainer: {num_train_epochs: 10}}]}
   deep-9-random-bigrams: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {bigrams: null}}]}
+  deep-9-equal-lengths: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {equal_lengths: true}}]}
   mt-dcn-narrow: *mt-dcn-narrow
   mt-dcn-mixed-batches: {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches]}
 

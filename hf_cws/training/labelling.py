@@ -100,14 +100,19 @@ def _as_conllu(sentence: Sentence) -> str:
     return as_conllu(sentence.text, tokens, with_tags=bool(sentence.pos))
 
 
+def _digest(path: Path) -> str:
+    """Of the content, because a copy to another machine has new dates and must still resume."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _work_folder(labeller: Labeller, sources: Sequence[Source], output: Path) -> Path:
     """Named after all that the labels depend on, so that stale parts are never reused."""
     inputs = [Path(source.path).expanduser() for source in sources]
     if output.exists() and any(map(output.samefile, inputs)):
         raise ValueError("The output would overwrite an input; write to another file.")
     files = [*inputs, *(folder / "model.safetensors" for folder in labeller.folders)]
-    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    settings = (stamps, labeller.standard, labeller.student_weight, labeller.int8)
+    settings = (list(map(_digest, files)), labeller.standard, labeller.student_weight, labeller.int8)
     folder = Path(f"{output}.parts") / hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     return folder
