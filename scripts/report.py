@@ -201,10 +201,12 @@ def plot_joint_comparison() -> None:
 
 
 def plot_learning_curves() -> None:
-    runs = {name: result(name) for name in (*tables()["dcn-table-1"], "deep-17", "mt-dcn-narrow")}
-    curves = {name: [(point["epoch"], point["f1"]) for point in run["curve"]] for name, run in runs.items() if run}
-    if curves:
-        plot_curves(curves, PICTURES / "dcn-learning-curves.png")
+    curves: dict[str, list[tuple[float, float]]] = {}
+    for name in tables()["dcn-table-1"]:
+        for point in result(name).get("curve", []):
+            for dev_set in sorted(point.keys() - {"epoch", "f1"}):
+                curves.setdefault(f"{name}, on {dev_set}", []).append((point["epoch"], point[dev_set]))
+    plot_curves(curves, PICTURES / "dcn-learning-curves.png")
 
 
 if __name__ == "__main__":

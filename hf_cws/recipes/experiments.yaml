@@ -31,7 +31,7 @@
 dcn-table-1:
   dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule, {vectors: {equal_lengths: false}}], paper: {pku-test: 95.9}, card: true}
   dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *short-schedule, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
-  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule, *mixed-batches], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
+  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule, *mixed-batches, {summary: "MT-DCN at its paper's size, on PKU and 16% of MSR, mixed in each batch where the paper has them take turns."}], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
 dcn-table-2:
   mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}
