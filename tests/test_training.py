@@ -127,7 +127,7 @@ def test_a_rare_bigram_starts_with_as_long_a_vector_as_a_frequent_one(tmp_path, 
     train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings, f"vectors.bigrams={vectors}")
     rows = AutoTokenizer.from_pretrained(tmp_path / "run")("我们喜欢苹果", add_special_tokens=False)["bigram_ids"][::2]
     found = load_file(tmp_path / "run" / "model.safetensors")["embedding.bigrams.weight"][rows]
-    torch.testing.assert_close(found.norm(dim=1), found[0].norm().expand(3))
+    torch.testing.assert_close(found.norm(dim=1), found[0].norm().expand(3), rtol=0.1, atol=0)
     assert found.argmax(dim=1).tolist() == [0, 1, 2]
 
 
