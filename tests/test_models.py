@@ -167,3 +167,9 @@ def test_logits_made_without_gradients_can_be_changed_in_place(tokenizer, kind):
     with torch.no_grad():
         logits = random_model(kind, tokenizer)(**tokenizer(TEXT, return_tensors="pt")).logits
     assert not logits.zero_().any()
+
+
+def test_labels_of_another_shape_are_refused(tokenizer):
+    batch = tokenizer([TEXT, TEXT], return_tensors="pt")
+    with pytest.raises(ValueError, match="labels must have the shape"):
+        random_model("dcn", tokenizer)(**batch, labels=torch.ones(2, 50, dtype=torch.long))

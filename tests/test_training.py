@@ -122,12 +122,12 @@ def test_vectors_from_a_word2vec_file(tmp_path, corpus):
 
 
 def test_a_rare_bigram_starts_with_as_long_a_vector_as_a_frequent_one(tmp_path, corpus):
-    (vectors := tmp_path / "vectors.txt").write_text("3 4\n我们 90 0 0 0\n喜欢 0 1 0 0\n苹果 0 0 0.01 0\n", "utf-8")
+    (vectors := tmp_path / "vectors.txt").write_text("3 4\n我们 90 0 0 0\n喜欢 0 1 0 0\n问题 0 0 0.01 0\n", "utf-8")
     settings = ["model.bigram_size=4", "trainer.learning_rate=0.0", "trainer.num_train_epochs=1"]
     train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings, f"vectors.bigrams={vectors}")
-    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("我们喜欢苹果", add_special_tokens=False)["bigram_ids"][::2]
+    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("我们喜欢问题", add_special_tokens=False)["bigram_ids"][::2]
     found = load_file(tmp_path / "run" / "model.safetensors")["embedding.bigrams.weight"][rows]
-    torch.testing.assert_close(found.norm(dim=1), found[0].norm().expand(3), rtol=0.1, atol=0)
+    torch.testing.assert_close(found.norm(dim=1), found[0].norm().expand(3))
     assert found.argmax(dim=1).tolist() == [0, 1, 2]
 
 
@@ -214,14 +214,15 @@ def test_a_teacher_reads_a_full_stop_as_its_corpus_wrote_it(tmp_path, encoder, s
 
 
 def test_characters_start_from_an_encoders_embeddings(tmp_path, corpus, encoder):
-    stock = AutoTokenizer.from_pretrained(encoder).convert_tokens_to_ids(["苹", "果"])
+    stock = AutoTokenizer.from_pretrained(encoder).convert_tokens_to_ids(["问", "题"])
     weights = load_file(encoder / "model.safetensors")
     weights["embeddings.word_embeddings.weight"][stock[0]] = weights["embeddings.word_embeddings.weight"][stock[1]]
     save_file(weights, encoder / "model.safetensors")
     settings = [f"vectors.characters=encoder:{encoder}", "trainer.learning_rate=0.0", "trainer.num_train_epochs=1"]
     record = train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings)
-    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("苹果我", add_special_tokens=False)["unigram_ids"]
+    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("问题我", add_special_tokens=False)["unigram_ids"]
     first, same, other = load_file(tmp_path / "run" / "model.safetensors")["embedding.unigrams.weight"][rows]
+    assert len(set(rows)) == 3
     assert torch.allclose(first, same, atol=1e-5)
     assert not torch.allclose(first, other, atol=1e-2)
     assert "character vectors" in {entry["use"] for entry in record["data"]}
@@ -237,7 +238,7 @@ def test_distillation_from_teacher_to_student(tmp_path, corpus, raw, encoder, mo
     train("teacher", tmp_path / "teacher", "--train", corpus, *settings, "--resume")
     torch.testing.assert_close(load_file(tmp_path / "teacher" / "model.safetensors"), trained)
 
-    spellings = Teacher.from_pretrained(str(tmp_path / "teacher")).score(["我们喜欢苹果", "我們喜歡蘋果"], "default")
+    spellings = Teacher.from_pretrained(str(tmp_path / "teacher")).score(["我们喜欢问题", "我們喜歡問題"], "default")
     np.testing.assert_allclose(spellings[0].starts, spellings[1].starts, rtol=1e-4)
 
     labelled = tmp_path / "labelled.conllu.xz"

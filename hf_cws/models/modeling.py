@@ -99,6 +99,9 @@ class SegmentationModel(PreTrainedModel):
             )
         mask = unigram_ids.bool() if attention_mask is None else unigram_ids.logical_and(attention_mask)
         given = {"unigram_ids": unigram_ids, "bigram_ids": bigram_ids, "lexicon_ids": lexicon_ids}
+        for name, values in (given | {"constraints": constraints, "labels": labels}).items():
+            if values is not None and values.shape != mask.shape:
+                raise ValueError(f"{name} must have the shape {tuple(mask.shape)}, not {tuple(values.shape)}.")
         if standard_ids is None:
             head = head_index(self.config.standards, standard or self.config.standard)
             standard_ids = unigram_ids.new_full(mask.shape[:1], head)
