@@ -14,7 +14,7 @@ from hf_cws.locating import bundled_names
 from hf_cws.models.rules import CUT, FREE
 from hf_cws.training.encoding import predict
 from hf_cws.training.recipe import find_source
-from hf_cws.training.record import write_record
+from hf_cws.training.record_files import write_record
 
 RESULTS = Path(__file__).parent.parent / "results" / "engine.json"
 SETS = {

@@ -18,8 +18,9 @@ from hf_cws.training.batches import Batches
 from hf_cws.training.labelling import Labeller
 from hf_cws.training.optimizer import LazyAdamW
 from hf_cws.training.recipe import bundled_recipes, load_recipe, parse_overrides
+from hf_cws.training.record_files import read_labelling_record, write_labelling_record
 from hf_cws.training.sentences import HeldOutText, shorten
-from hf_cws.training.sources import labelling_record_path, with_whole_names
+from hf_cws.training.sources import with_whole_names
 from hf_cws.training.teacher import Teacher
 from hf_cws.training.trainer import SegmentationTrainer
 
@@ -346,9 +347,19 @@ def test_bad_settings_get_one_line(tmp_path, corpus, capsys, override, message):
 
 @pytest.mark.parametrize(("labelled_as", "expected"), [("chat", "chat"), ("other", "news")])
 def test_model_labelled_text_joins_its_teachers_standard(tmp_path, labelled_as, expected):
-    labelling_record_path(path := tmp_path / "labelled.conllu").write_text(json.dumps({"standard": labelled_as}))
+    write_labelling_record(path := tmp_path / "labelled.conllu", labelled_as, [{"use": "labelled", "title": "Chat"}])
     sources = [{"path": "a.txt", "standard": "news"}, {"path": "b.txt", "standard": "chat"}, str(path)]
     assert load_recipe("fine-tune", {"train": sources}).train[-1].standard == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"[1]", b'{"a": 1}\n{"a": 2}', b'{"data": 3}', b'{"standard": "pku", "data": ["x"]}', "[“文”]".encode("gbk")],
+)
+def test_a_users_own_json_beside_a_corpus_is_no_labelling_record(tmp_path, content):
+    (tmp_path / "corpus.json").write_bytes(content)
+    assert read_labelling_record(tmp_path / "corpus") == {}
+    assert load_recipe("fine-tune", {"train": [str(tmp_path / "corpus")]}).standards == ["default"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .recipe import RECIPES, check_options, load_recipe, read_yaml
-from .record import write_record
+from .record_files import write_record
 
 
 def tables() -> dict[str, dict[str, Any]]:

@@ -20,8 +20,9 @@ from ..models.textfile import read_lines, write_atomically
 from ..models.vocabulary import pack
 from ..tokens import Token, as_conllu
 from .encoding import label_logits
-from .record import RECORD_FILE, credit, inherited_credits, read_record, write_record
-from .sources import Source, labelling_record_path
+from .record import credit, inherited_credits
+from .record_files import RECORD_FILE, read_record, write_labelling_record
+from .sources import Source
 from .teacher import Teacher
 
 _SHORTEST_PIECE = 6
@@ -152,5 +153,5 @@ def label_files(labeller: Labeller, sources: Sequence[Source], output: Path, cha
     credits = [credit(source, "model-labelled text") for source in sources]
     for model_folder, role in zip(labeller.folders, ("the teacher", "the labelling student"), strict=True):
         credits += inherited_credits(read_record(model_folder / RECORD_FILE), role)
-    write_record({"standard": labeller.standard, "data": credits}, labelling_record_path(output))
+    write_labelling_record(output, labeller.standard, credits)
     return sum(map(len, ranked))

@@ -12,13 +12,19 @@ from typing import Any, TypeVar
 import yaml
 
 from ..models.textfile import read_lines
+from .record_files import read_labelling_record
 from .sources import Source
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 SOURCE_LISTS = ("train", "dev", "test", "held_out", "unlabelled")
 UNNAMED_STANDARD = "default"
-ENCODER_PREFIX = "encoder:"
+_ENCODER_PREFIX = "encoder:"
 Settings = TypeVar("Settings")
+
+
+def encoder_name(origin: str | None) -> str | None:
+    """The encoder that an origin of vectors names, if it names one."""
+    return origin.removeprefix(_ENCODER_PREFIX) if origin and origin.startswith(_ENCODER_PREFIX) else None
 
 
 @dataclass
@@ -196,7 +202,8 @@ def load_recipe(name: str | Path, *overrides: Mapping[str, Any], data_dir: str |
     if not recipe.train:
         raise ValueError(f"The recipe {recipe.name} names no training data; add --train FILE.")
     for source in recipe.train:  # Model-labelled text joins the corpus whose standard its teacher followed.
-        if not source.standard and (labelled_as := source.labelling_record().get("standard")) in recipe.standards:
+        labelled_as = read_labelling_record(source.path).get("standard")
+        if not source.standard and labelled_as in recipe.standards:
             source.standard = labelled_as
     for source in (*recipe.train, *recipe.dev, *recipe.test):
         source.standard = source.standard or recipe.train[0].standard or UNNAMED_STANDARD

@@ -4,7 +4,6 @@ It may be published, so it holds names and credits but no local path.
 """
 
 import dataclasses
-import json
 import platform
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,22 +13,12 @@ import torch
 
 from ..hardware import processor_name
 from ..locating import locate
-from ..models.textfile import write_atomically
-from .recipe import ENCODER_PREFIX, Recipe
+from .recipe import Recipe, encoder_name
+from .record_files import RECORD_FILE, read_labelling_record, read_record
 from .sources import Source
 
-RECORD_FILE = "results.json"
 JIEBA_CREDIT = {"title": "jieba 0.42.1 dictionary (lexicon features)", "credit": "Sun Junyi", "terms": "MIT"}
 _PRIVATE_ARGUMENTS = ("dir", "token", "hub_", "resume", "deepspeed", "fsdp", "config")
-
-
-def read_record(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-
-
-def write_record(record: Mapping[str, Any], path: Path) -> None:
-    with write_atomically(path) as file:
-        file.write(json.dumps(record, ensure_ascii=False, indent=1).encode() + b"\n")
 
 
 def credit(source: Source, use: str) -> dict[str, Any]:
@@ -41,21 +30,16 @@ def inherited_credits(record: Mapping[str, Any], through: str) -> list[dict[str,
     return [entry | {"use": f"through {through}"} for entry in record.get("data", [])]
 
 
-def _vector_encoder(recipe: Recipe) -> str | None:
-    origin = recipe.vectors.characters or ""
-    return origin.removeprefix(ENCODER_PREFIX) if origin.startswith(ENCODER_PREFIX) else None
-
-
 def _credits(recipe: Recipe) -> list[dict[str, Any]]:
     credits = []
     for source in recipe.train:
         use = "training data, with model-labelled tags" if source.tag_with else "training data"
-        credits += source.labelling_record().get("data", [credit(source, use)])
+        credits += read_labelling_record(source.path).get("data", [credit(source, use)])
     credits += [credit(source, "unlabelled text") for source in recipe.unlabelled]
     if lexicon := recipe.vocabulary.lexicon:
         named = JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
         credits.append({"use": "lexicon", "research_only": False, **named})
-    encoders = {"encoder": recipe.model.get("encoder"), "character vectors": _vector_encoder(recipe)}
+    encoders = {"encoder": recipe.model.get("encoder"), "character vectors": encoder_name(recipe.vectors.characters)}
     for use, encoder in encoders.items():
         if encoder:
             named = {"title": _public_name(encoder), "credit": "its publisher", "terms": "see its model card"}
@@ -71,7 +55,7 @@ def _credits(recipe: Recipe) -> list[dict[str, Any]]:
 
 
 def _public_name(location: str) -> str:
-    path = Path(location.removeprefix(ENCODER_PREFIX))
+    path = Path(encoder_name(location) or location)
     return path.name if path.expanduser().exists() else location
 
 

@@ -25,7 +25,8 @@ from .baselines import BiLSTMTagger
 from .batches import Batches
 from .encoding import encode_sentences, predict
 from .recipe import UNNAMED_STANDARD, Recipe
-from .record import RECORD_FILE, make_record, percentages, write_record
+from .record import make_record, percentages
+from .record_files import RECORD_FILE, write_record
 from .sentences import HeldOutText, pieces_of, training_sentences
 from .sources import Source
 from .students import continued_student, new_student, tag_set

@@ -1,6 +1,5 @@
 """A data set as a recipe names it: where it is, which part to take, and whom to credit."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,6 @@ from ..segmenter import Segmenter
 
 _NAME_TAG = "nr"
 _LONGEST_NAME_PART = 2
-
-
-def labelling_record_path(labelled_text: str | Path) -> Path:
-    return Path(f"{labelled_text}.json").expanduser()
 
 
 def with_whole_names(sentence: Sentence) -> Sentence:
@@ -107,11 +102,6 @@ class Source:
                 raise ValueError(f"join_names needs PKU tags, which {self.title} lacks; add tag_with: tagger-small.")
             sentences = list(map(with_whole_names, sentences))
         return sentences if self.keep_tags or self.tag_with else [sentence._replace(pos=[]) for sentence in sentences]
-
-    def labelling_record(self) -> dict[str, Any]:
-        """The standard and the credits that `hf-cws label` left beside this file, if it made it."""
-        path = labelling_record_path(self.path)
-        return {} if self.is_remote or not path.exists() else json.loads(path.read_bytes())
 
     def raw_lines(self) -> list[str]:
         lines = [line for line in map(str.strip, read_lines(self.path, self.encoding)) if line]

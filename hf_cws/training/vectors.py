@@ -15,7 +15,7 @@ from ..models.characters import OTHER, character_kinds
 from ..models.textfile import plain_name, write_atomically
 from ..models.vocabulary import UNKNOWN, Vocabulary
 from ..models.vocabulary_building import character_folds, symbols_of
-from .recipe import ENCODER_PREFIX, VectorSettings
+from .recipe import VectorSettings, encoder_name
 
 PRETRAIN = "word2vec"
 _DEVIATION, _EQUAL_DEVIATION = 0.3, 0.1
@@ -136,8 +136,8 @@ def pretrained_vectors(
     """A table for "unigram_ids" or "bigram_ids", with zeros where there is no vector."""
     if origin == PRETRAIN:
         table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
-    elif origin.startswith(ENCODER_PREFIX):
-        table = _read_encoder(origin.removeprefix(ENCODER_PREFIX), shape, vocabulary, feature)
+    elif encoder := encoder_name(origin):
+        table = _read_encoder(encoder, shape, vocabulary, feature)
     else:
         table = _read_word2vec(origin, shape, vocabulary, feature)
     found = table.any(axis=1)
