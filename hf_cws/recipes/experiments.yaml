@@ -5,21 +5,15 @@
 .both: &both {train: [pd-train-and-test, msr-part-train], dev: [pd-dev, msr-part-dev], test: [pku-test, msr-test]}
 .full-size: &full-size
   unlabelled: [wikipedia, wikipedia-traditional, news-tv, news-web]
-.short-schedule: &short-schedule
+.cpu-schedule: &cpu-schedule
   vectors: {epochs: 3}
-  trainer:
-    num_train_epochs: 2
-    learning_rate: 0.002
-    lr_scheduler_type: linear
-    warmup_steps: 0.02
-    eval_strategy: steps
-    save_strategy: steps
-    eval_steps: 0.25
-    save_steps: 0.25
+  trainer: {num_train_epochs: 10, learning_rate: 0.002, lr_scheduler_type: linear, warmup_steps: 0.02}
   notes:
     - People's Daily of January 1998 stands in for the SIGHAN PKU training set, and only 16% of MSR's was available.
     - Open track, since bigram vectors were pretrained on Wikipedia and news text.
-    - Trained for 2 epochs at a rate that falls from 0.002, where the paper has 50 at a constant 0.001.
+    - The learning rate falls from 0.002 to zero, where the paper has 50 epochs at a constant 0.001.
+.two-epochs: &two-epochs
+  trainer: {num_train_epochs: 2, eval_strategy: steps, save_strategy: steps, eval_steps: 0.25, save_steps: 0.25}
 # In the paper's turns, a sixth of MSR would take half of all steps.
 .mixed-batches: &mixed-batches {data: {batches_per_corpus: 0}}
 .narrow: &narrow
@@ -29,9 +23,9 @@
   trainer: {num_train_epochs: 3, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
 
 dcn-table-1:
-  dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *short-schedule, {vectors: {equal_lengths: false}}], paper: {pku-test: 95.9}, card: true}
-  dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *short-schedule, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
-  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *short-schedule, *mixed-batches, {summary: "MT-DCN at its paper's size, on PKU and 16% of MSR, mixed in each batch where the paper has them take turns."}], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
+  dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *cpu-schedule], paper: {pku-test: 95.9}, card: true}
+  dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *cpu-schedule, *two-epochs, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
+  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *cpu-schedule, *mixed-batches, {trainer: {num_train_epochs: 7}, summary: "MT-DCN at its paper's size, on PKU and 16% of MSR, mixed in each batch where the paper has them take turns."}], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
 dcn-table-2:
   mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}
@@ -56,6 +50,15 @@ dcn-shortfall:
   deep-9-ten-epochs: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, trainer: {num_train_epochs: 10}}]}
   deep-9-random-bigrams: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {bigrams: null}}]}
   deep-9-equal-lengths: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {equal_lengths: true}}]}
+  dcn-bigram-dropout:
+    recipe: dcn-paper
+    overrides:
+      - *pku
+      - *full-size
+      - *cpu-schedule
+      - summary: A smaller DCN that drops half of its bigrams in training.
+        model: {unigram_size: 100, bigram_output_size: 100, hidden_size: 200, num_hidden_layers: 4, bigram_dropout: 0.5, position_dropout: 0.0}
+        trainer: {num_train_epochs: 6}
   mt-dcn-narrow: *mt-dcn-narrow
   mt-dcn-mixed-batches: {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches]}
 
