@@ -88,6 +88,13 @@ def engine() -> str:
     return table(["Model", "Set", "Segmenter", "Pipeline", "Torch, no text rules", "Agreement"], rows)
 
 
+def pku_errors() -> str:
+    costs = {name: run["costs"] for name, run in result("pku-errors").items()}
+    kinds = next(iter(costs.values()))
+    rows = [[kind, *(f"{run[kind]:.2f}" for run in costs.values())] for kind in kinds]
+    return table(["Kind of error", *costs], rows)
+
+
 def benchmark() -> str:
     races = [
         [
@@ -138,6 +145,7 @@ BLOCKS: dict[str, Callable[[], str]] = {
     "headline": headline,
     "comparison": comparison,
     "engine": engine,
+    "pku-errors": pku_errors,
     "benchmark": benchmark,
     **{name: partial(model_scores, name) for name in bundled_names()},
     **{name: partial(experiment, name) for name in tables()},
