@@ -336,6 +336,7 @@ def test_the_open_tagger_learns_from_open_data_alone(name):
         ("trainer.learning_rate=fast", "learning_rate"),
         ("data.max_length=long", "must be of type int"),
         ("model.lexicon_size=8", "vocabulary.lexicon"),
+        ("vectors.mixout=50", "from 0 to 1"),
         ("seed", "key=value"),
     ],
 )

@@ -4,8 +4,9 @@ train: [{path: "sighan:pku", scheme: interleaved, parts: [train, test]}]
 dev: [{path: "sighan:pku", scheme: interleaved, parts: [dev]}]
 test: [{path: "sighan:pku", split: test}]
 # The paper pretrains on Chinese Wikipedia: add it with --unlabelled. The training text is always used.
-vectors: {bigrams: word2vec, equal_lengths: true}
-vocabulary: {max_bigrams: 300000}
+# Its vectors are word2vec's, which score lower here: see docs/papers.md.
+vectors: {bigrams: contexts, equal_lengths: true, mixout: 0.5}
+vocabulary: {max_bigrams: 600000}
 trainer:
   num_train_epochs: 50
   per_device_train_batch_size: 16

@@ -4,28 +4,26 @@
 .msr: &msr {train: [msr-part-train], dev: [msr-part-dev], test: [msr-test]}
 .both: &both {train: [pd-train-and-test, msr-part-train], dev: [pd-dev, msr-part-dev], test: [pku-test, msr-test]}
 .full-size: &full-size
-  unlabelled: [wikipedia, wikipedia-traditional, news-tv, news-web]
+  unlabelled: [wikipedia, wikipedia-traditional, news-tv, news-web, law, tech, reviews, abstracts, apps, headlines]
 .cpu-schedule: &cpu-schedule
-  vectors: {epochs: 3}
   trainer: {num_train_epochs: 10, learning_rate: 0.002, lr_scheduler_type: linear, warmup_steps: 0.02}
   notes:
     - People's Daily of January 1998 stands in for the SIGHAN PKU training set, and only 16% of MSR's was available.
-    - Open track, since bigram vectors were pretrained on Wikipedia and news text.
+    - Open track, since bigram vectors were pretrained on 38 million characters of raw text, where the paper has all of Chinese Wikipedia.
+    - The vectors come from counted contexts instead of word2vec, and training reads half of them as they were pretrained.
     - The learning rate falls from 0.002 to zero, where the paper has 50 epochs at a constant 0.001.
-.two-epochs: &two-epochs
-  trainer: {num_train_epochs: 2, eval_strategy: steps, save_strategy: steps, eval_steps: 0.25, save_steps: 0.25}
 # In the paper's turns, a sixth of MSR would take half of all steps.
 .mixed-batches: &mixed-batches {data: {batches_per_corpus: 0}}
 .narrow: &narrow
   unlabelled: [wikipedia, {id: news-tv, max_characters: 3100000}]
   model: {unigram_size: 32, bigram_size: 32, bigram_output_size: 32, hidden_size: 64}
-  vectors: {epochs: 3, equal_lengths: false}
+  vectors: {bigrams: word2vec, epochs: 3, equal_lengths: false, mixout: 0.0}
   trainer: {num_train_epochs: 3, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
 
 dcn-table-1:
   dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *cpu-schedule], paper: {pku-test: 95.9}, card: true}
-  dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *cpu-schedule, *two-epochs, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
-  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *cpu-schedule, *mixed-batches, {trainer: {num_train_epochs: 7}, summary: "MT-DCN at its paper's size, on PKU and 16% of MSR, mixed in each batch where the paper has them take turns."}], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
+  dcn-paper-msr: {recipe: dcn-paper, overrides: [*msr, *full-size, *cpu-schedule, {summary: "DCN at its paper's size, on 16% of the SIGHAN MSR corpus."}], paper: {msr-test: 97.7}}
+  mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *cpu-schedule, *mixed-batches, {vectors: {max_characters: 50000000}, summary: "MT-DCN at its paper's size, on PKU and 16% of MSR, mixed in each batch where the paper has them take turns."}], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
 dcn-table-2:
   mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}

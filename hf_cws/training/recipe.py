@@ -43,8 +43,13 @@ class VectorSettings:
     window: int = 5
     negative: int = 5
     equal_lengths: bool = False
+    mixout: float = 0.0
     max_characters: int = 40_000_000
     topic_documents: int = 20_000
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.mixout <= 1:
+            raise ValueError(f"vectors.mixout must be from 0 to 1, not {self.mixout}.")
 
 
 @dataclass

@@ -73,6 +73,22 @@ def _set_frequencies(model: Any, vocabulary: Vocabulary, texts: list[str]) -> No
         model.log_frequencies.copy_(torch.from_numpy((logs - logs[rows].mean()) / (logs[rows].std() or 1)))
 
 
+def mix_out(embedding: torch.nn.Embedding, rate: float) -> None:
+    """In training, read this share of the vectors as they are now, whatever they have learnt since.
+
+    New text is full of entries that training never moved, so the layers above must stay able to read those.
+    """
+    pretrained = embedding.weight.detach().clone()
+
+    def swap(module: torch.nn.Module, inputs: tuple[torch.Tensor], vectors: torch.Tensor) -> torch.Tensor:
+        if not module.training:
+            return vectors
+        is_swapped = torch.rand(len(vectors), 1, device=vectors.device) < rate
+        return torch.where(is_swapped, pretrained[inputs[0].cpu()].to(vectors), vectors)
+
+    embedding.register_forward_hook(swap)
+
+
 def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[str], seed: int) -> None:
     from .vectors import character_topics, pretrained_vectors  # gensim takes seconds to import.
 
@@ -84,6 +100,8 @@ def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[st
             table = pretrained_vectors(origin, f"{name}_ids", tuple(weight.shape), vocabulary, texts, settings, seed)
             found = table.any(axis=1)
             weight[found] = torch.from_numpy(table[found]).to(weight)
+            if settings.mixout:
+                mix_out(getattr(embedding, f"{name}s"), settings.mixout)
     if topics := model.config.topics:
         embedding.topics.copy_(torch.from_numpy(character_topics(vocabulary, texts, topics, settings, seed)))
 

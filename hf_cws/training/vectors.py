@@ -1,9 +1,10 @@
-"""Pretrained character and bigram vectors (word2vec, or an encoder's) and character topics (LDA)."""
+"""Pretrained character and bigram vectors (word2vec, counted contexts, or an encoder's) and character topics (LDA)."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,11 @@ from ..models.characters import OTHER, character_kinds
 from ..models.textfile import plain_name, write_atomically
 from ..models.vocabulary import UNKNOWN, Vocabulary
 from ..models.vocabulary_building import character_folds, symbols_of
+from .contexts import context_vectors
 from .recipe import VectorSettings, encoder_name
 
-PRETRAIN = "word2vec"
-_DEVIATION, _EQUAL_DEVIATION = 0.3, 0.1
+_ENTRY_LENGTHS = {"unigram_ids": 1, "bigram_ids": 2}
+_DEVIATION = 0.3
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
 _SHORTEST_DOCUMENT = 50
 
@@ -73,6 +75,15 @@ def _train_word2vec(sentences: _Sentences, shape: tuple[int, int], settings: Vec
     return _cached(train, sentences.rows, "word2vec", shape, settings.negative, settings.window, settings.epochs, seed)
 
 
+def _count_contexts(
+    vocabulary: Vocabulary, texts: list[str], feature: str, shape: tuple[int, int], seed: int
+) -> np.ndarray:
+    rows = vocabulary.look_up(symbols_of(vocabulary, texts))
+    entries, characters = rows[feature], rows["unigram_ids"]
+    count = partial(context_vectors, entries, characters, _ENTRY_LENGTHS[feature], shape, seed)
+    return _cached(count, np.stack([entries, characters]), "contexts", feature, shape, seed)
+
+
 def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
     try:
         file = Path(path).expanduser()
@@ -82,7 +93,7 @@ def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, fe
     if vectors.vector_size != shape[1]:
         setting = feature.replace("_ids", "_size")
         raise ValueError(f"{path} has {vectors.vector_size} dimensions; set model.{setting} to that.")
-    length = 1 if feature == "unigram_ids" else 2
+    length = _ENTRY_LENGTHS[feature]
     # Reversed, so that of two spellings with one row, the one listed first is kept.
     keys = [key for key in reversed(vectors.index_to_key) if len(key) == length]
     rows = _embedding_rows(vocabulary, keys, feature).rows[:: length + 1]
@@ -121,7 +132,7 @@ def _with_equal_lengths(vectors: np.ndarray) -> np.ndarray:
     """word2vec makes a frequent bigram's vector a hundred times as long as a rare one's, which drowns the rare."""
     directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     directions -= directions.mean(axis=0)
-    return _EQUAL_DEVIATION * directions / directions.std(axis=1, keepdims=True).clip(min=1e-6)
+    return _DEVIATION * directions / directions.std(axis=1, keepdims=True).clip(min=1e-6)
 
 
 def pretrained_vectors(
@@ -134,13 +145,18 @@ def pretrained_vectors(
     seed: int,
 ) -> np.ndarray:
     """A table for "unigram_ids" or "bigram_ids", with zeros where there is no vector."""
-    if origin == PRETRAIN:
+    if shape[0] == 1:  # The text was too small to give any entry but the unknown one a row.
+        return np.zeros(shape, np.float32)
+    if origin == "word2vec":
         table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
+    elif origin == "contexts":
+        table = _count_contexts(vocabulary, texts, feature, shape, seed)
     elif encoder := encoder_name(origin):
         table = _read_encoder(encoder, shape, vocabulary, feature)
     else:
         table = _read_word2vec(origin, shape, vocabulary, feature)
-    found = table.any(axis=1)
+    if not (found := table.any(axis=1)).any():
+        return table
     if settings.equal_lengths:
         table[found] = _with_equal_lengths(table[found])
         return table
