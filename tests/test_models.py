@@ -7,7 +7,7 @@ from torch.nn.functional import batch_norm, conv1d, cross_entropy, pad
 from transformers import AutoModelForTokenClassification, DataCollatorForTokenClassification, Trainer, TrainingArguments
 
 import hf_cws
-from hf_cws.models.layers import Convolution, Packing
+from hf_cws.models.layers import Convolution, Linear, Packing
 from hf_cws.models.tokenization import FEATURES
 
 TEXT = "我们正在研究自然科学的历史。"
@@ -160,6 +160,18 @@ def test_training_a_wide_convolution_matches_conv1d(lengths, seed):
     actual = layer(values, Packing(torch.arange(130) < torch.tensor(lengths)[:, None]))
     outcomes = [(out, *torch.autograd.grad(out.sin().sum(), (values, layer.weight))) for out in (actual, expected)]
     torch.testing.assert_close(*outcomes, atol=1e-3, rtol=1e-3)
+
+
+@given(rows=st.integers(0, 130))
+def test_padding_rows_in_half_precision_changes_no_value_or_gradient(rows):
+    torch.manual_seed(rows)
+    layer, values = Linear(8, 4), torch.randn(rows, 8, requires_grad=True)
+    outcomes = []
+    for forward in (Linear.forward, torch.nn.Linear.forward):
+        with torch.autocast("cpu", torch.bfloat16):
+            out = forward(layer, values)
+        outcomes.append((out, *torch.autograd.grad(out.sum(), (values, layer.weight, layer.bias))))
+    torch.testing.assert_close(*outcomes, atol=0.05, rtol=0.02)
 
 
 @pytest.mark.parametrize("kind", ["dcn", "joint"])

@@ -14,6 +14,7 @@ from .vocabulary import LEXICON_CLASS_BITS, LEXICON_FREQUENCIES, LEXICON_LENGTHS
 from .winograd import convolve
 
 _WINOGRAD_SIZE = 128
+_ROW_MULTIPLE = 64
 # Each lexicon slot's word length, as an index of LEXICON_LENGTHS, and the place in the word.
 _SLOTS = [(kind, place) for kind, length in enumerate(LEXICON_LENGTHS) for place in range(length)]
 _SLOT_KINDS, _SLOT_PLACES = torch.tensor(_SLOTS, device="cpu").T.contiguous()
@@ -40,7 +41,16 @@ class Packing:
         return self._window.narrow(1, self._reach + offsets.start, len(offsets))
 
 
-class Convolution(nn.Linear):
+class Linear(nn.Linear):
+    """In half precision a CPU compiles a kernel for each number of rows, so this keeps to a few such numbers."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        if not (values.is_cpu and torch.is_autocast_enabled("cpu")):
+            return super().forward(values)
+        return super().forward(pad(values, (0, 0, 0, -len(values) % _ROW_MULTIPLE)))[: len(values)]
+
+
+class Convolution(Linear):
     """The weight is (output, taps * input), with the leftmost tap first."""
 
     def __init__(self, input_size: int, output_size: int, offsets: range) -> None:

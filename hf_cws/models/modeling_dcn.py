@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from .configuration import DCNConfig
-from .layers import Packing, drop_rows, make_blocks
+from .layers import Linear, Packing, drop_rows, make_blocks
 from .modeling import BEGIN, END, IMPOSSIBLE, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
 from .rules import CUT, JOIN, VERDICT
 
@@ -20,9 +20,9 @@ class TagScorer(nn.Module):
 
     def __init__(self, size: int, has_exit: bool) -> None:
         super().__init__()
-        self.hidden = nn.Linear(size, size)
-        self.output = nn.Linear(size, 4)
-        self.exit = nn.Linear(size, 1) if has_exit else None
+        self.hidden = Linear(size, size)
+        self.output = Linear(size, 4)
+        self.exit = Linear(size, 1) if has_exit else None
 
     def forward(self, last: torch.Tensor, first: torch.Tensor) -> torch.Tensor:
         """The scores of B, M, E and S, then the early log-odds that a word starts."""
