@@ -15,10 +15,10 @@
 # In the paper's turns, a sixth of MSR would take half of all steps.
 .mixed-batches: &mixed-batches {data: {batches_per_corpus: 0}}
 .narrow: &narrow
-  unlabelled: [wikipedia, {id: news-tv, max_characters: 3100000}]
-  model: {unigram_size: 32, bigram_size: 32, bigram_output_size: 32, hidden_size: 64}
-  vectors: {bigrams: word2vec, epochs: 3, equal_lengths: false, mixout: 0.0}
-  trainer: {num_train_epochs: 3, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
+  <<: *full-size
+  model: {unigram_size: 64, bigram_size: 64, bigram_output_size: 64, hidden_size: 128}
+  vectors: {epochs: 3, max_characters: 50000000}
+  trainer: {num_train_epochs: 4, learning_rate: 0.005, lr_scheduler_type: linear, warmup_steps: 0.02}
 
 dcn-table-1:
   dcn-paper-pku: {recipe: dcn-paper, overrides: [*pku, *full-size, *cpu-schedule], paper: {pku-test: 95.9}, card: true}
@@ -26,10 +26,10 @@ dcn-table-1:
   mt-dcn-paper: {recipe: mt-dcn-paper, overrides: [*both, *full-size, *cpu-schedule, *mixed-batches, {vectors: {max_characters: 50000000}, summary: "MT-DCN at its paper's size, on PKU and 16% of MSR, mixed in each batch where the paper has them take turns."}], paper: {pku-test: 96.4, msr-test: 97.8}, card: true}
 
 dcn-table-2:
-  mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow], paper: {pku-test: 96.4}}
+  mt-dcn-narrow: &mt-dcn-narrow {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches], paper: {pku-test: 96.4}}
   deep-17: &deep-17 {recipe: dcn-paper, overrides: [*pku, *narrow], paper: {pku-test: 95.9}}
-  mt-dcn-no-bigrams: {recipe: mt-dcn-paper, overrides: [*both, *narrow, {model: {bigram_size: 0}}], paper: {pku-test: 96.0}}
-  mt-dcn-no-dropout: {recipe: mt-dcn-paper, overrides: [*both, *narrow, {model: {dropout: 0.0, position_dropout: 0.0}}], paper: {pku-test: 96.2}}
+  mt-dcn-no-bigrams: {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches, {model: {bigram_size: 0}}], paper: {pku-test: 96.0}}
+  mt-dcn-no-dropout: {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches, {model: {dropout: 0.0, position_dropout: 0.0}}], paper: {pku-test: 96.2}}
 
 dcn-table-3:
   deep-3: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1}}], paper: {pku-test: 95.3}}
@@ -43,22 +43,18 @@ dcn-table-3:
   shallow-17: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 1, kernel_size: 17}}], paper: {pku-test: 95.2}}
 
 # Not the paper's: each is one change from a row above, to see where our figures lose to its own.
-dcn-shortfall:
+.four-layers: &four-layers {model: {num_hidden_layers: 4}}
+dcn-vectors:
+  deep-9-random-bigrams: {recipe: dcn-paper, overrides: [*pku, *narrow, *four-layers, {vectors: {bigrams: null}}]}
+  deep-9-word2vec: {recipe: dcn-paper, overrides: [*pku, *narrow, *four-layers, {vectors: {bigrams: word2vec, equal_lengths: false, mixout: 0.0}}]}
+  deep-9-no-mixout: {recipe: dcn-paper, overrides: [*pku, *narrow, *four-layers, {vectors: {mixout: 0.0}}]}
+  deep-9-no-raw-text: {recipe: dcn-paper, overrides: [*pku, *narrow, *four-layers, {unlabelled: []}]}
+  deep-9-less-raw-text: {recipe: dcn-paper, overrides: [*pku, *narrow, *four-layers, {unlabelled: [wikipedia, {id: news-tv, max_characters: 3100000}]}]}
   deep-9: *deep-9
-  deep-9-ten-epochs: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, trainer: {num_train_epochs: 10}}]}
-  deep-9-random-bigrams: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {bigrams: null}}]}
-  deep-9-equal-lengths: {recipe: dcn-paper, overrides: [*pku, *narrow, {model: {num_hidden_layers: 4}, vectors: {equal_lengths: true}}]}
-  dcn-bigram-dropout:
-    recipe: dcn-paper
-    overrides:
-      - *pku
-      - *full-size
-      - *cpu-schedule
-      - summary: A smaller DCN that drops half of its bigrams in training.
-        model: {unigram_size: 100, bigram_output_size: 100, hidden_size: 200, num_hidden_layers: 4, bigram_dropout: 0.5, position_dropout: 0.0}
-        trainer: {num_train_epochs: 6}
+
+dcn-schedules:
   mt-dcn-narrow: *mt-dcn-narrow
-  mt-dcn-mixed-batches: {recipe: mt-dcn-paper, overrides: [*both, *narrow, *mixed-batches]}
+  mt-dcn-in-turns: {recipe: mt-dcn-paper, overrides: [*both, *narrow]}
 
 .zhuxian: &zhuxian {train: [zhuxian-train], dev: [zhuxian-dev], test: [zhuxian-test]}
 .cpu-size: &cpu-size {model: {hidden_size: 160}, trainer: {num_train_epochs: 10}}
