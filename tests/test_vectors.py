@@ -52,6 +52,11 @@ def test_a_tiny_text_gives_finite_vectors(texts, origin, equal_lengths):
     assert np.isfinite(vector(texts[0])).all()
 
 
+def test_a_missing_vector_file_is_reported_even_for_a_text_without_bigrams(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        bigram_vectors(["我"], str(tmp_path / "missing.txt"))
+
+
 def test_mixout_reads_whole_pretrained_vectors_in_training_only():
     torch.manual_seed(0)
     embedding = torch.nn.Embedding.from_pretrained(torch.zeros(2, 3), freeze=False)

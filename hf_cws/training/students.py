@@ -95,13 +95,13 @@ def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[st
     settings, embedding = recipe.vectors, model.embedding
     texts = texts[:: -(-sum(map(len, texts)) // settings.max_characters)]
     for origin, name in ((settings.characters, "unigram"), (settings.bigrams, "bigram")):
-        if origin and hasattr(embedding, f"{name}s"):
-            weight = getattr(embedding, f"{name}s").weight.data
+        if origin and (layer := getattr(embedding, f"{name}s", None)) is not None:
+            weight = layer.weight.data
             table = pretrained_vectors(origin, f"{name}_ids", tuple(weight.shape), vocabulary, texts, settings, seed)
             found = table.any(axis=1)
             weight[found] = torch.from_numpy(table[found]).to(weight)
             if settings.mixout:
-                mix_out(getattr(embedding, f"{name}s"), settings.mixout)
+                mix_out(layer, settings.mixout)
     if topics := model.config.topics:
         embedding.topics.copy_(torch.from_numpy(character_topics(vocabulary, texts, topics, settings, seed)))
 

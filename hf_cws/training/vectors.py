@@ -145,7 +145,7 @@ def pretrained_vectors(
     seed: int,
 ) -> np.ndarray:
     """A table for "unigram_ids" or "bigram_ids", with zeros where there is no vector."""
-    if shape[0] == 1:  # The text was too small to give any entry but the unknown one a row.
+    if origin in ("word2vec", "contexts") and shape[0] == 1:  # Only the unknown entry has a row to learn.
         return np.zeros(shape, np.float32)
     if origin == "word2vec":
         table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
