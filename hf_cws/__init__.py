@@ -38,7 +38,15 @@ _MODULES = {
 __all__ = list(_MODULES)
 _TRANSFORMERS_USERS = [
     f"{__name__}.models.{name}"
-    for name in ("configuration", "crf", "layers", "modeling", "modeling_dcn", "modeling_joint", "tokenization")
+    for name in (
+        "configuration",
+        "network_crf",
+        "network_layers",
+        "modeling",
+        "modeling_dcn",
+        "modeling_joint",
+        "tokenization",
+    )
 ]
 
 

@@ -12,10 +12,10 @@ from .engine.model import CompiledModel
 from .engine.runner import Runner
 from .hardware import usable_cores
 from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, bundled_names, locate
-from .models.dictionary_file import as_user_words, stored_user_words
-from .models.rules import split_constraints
-from .models.textfile import MAX_TEXT_LENGTH, check_text
-from .models.user_words import USER_WORDS_FILE, UserWords
+from .models.text_dictionary_file import as_user_words, stored_user_words
+from .models.text_files import MAX_TEXT_LENGTH, check_text
+from .models.text_rules import split_constraints
+from .models.text_user_words import USER_WORDS_FILE, UserWords
 from .tokens import Token
 
 if TYPE_CHECKING:

@@ -25,8 +25,8 @@ from compare import PEERS, load_peer
 
 from hf_cws import Segmenter, checkpoint_path
 from hf_cws.hardware import processor_name, usable_cores
+from hf_cws.records import read_record, write_record
 from hf_cws.training.recipe import find_source
-from hf_cws.training.record_files import read_record, write_record
 
 RESULTS = Path(__file__).parent.parent / "results" / "benchmark.json"
 SETS = ("pku-test", "msr-test", "pd-test", "lcmc-test", "gsdsimp-test", "zhuxian-test")

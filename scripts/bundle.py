@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from hf_cws.locating import BUNDLED
-from hf_cws.training.record_files import RECORD_FILE, read_record
+from hf_cws.records import RECORD_FILE, read_record
 
 FILES = ("model.safetensors", "vocabulary.safetensors", "tokenizer.json", RECORD_FILE)
 SETTINGS = ("config.json", "tokenizer_config.json")

@@ -11,10 +11,10 @@ from hf_cws import Segmenter, checkpoint_path
 from hf_cws.corpora import Sentence
 from hf_cws.evaluation import run_segmenter, score_sentences
 from hf_cws.locating import bundled_names
-from hf_cws.models.rules import CUT, FREE
-from hf_cws.training.encoding import predict
+from hf_cws.models.text_rules import CUT, FREE
+from hf_cws.records import write_record
+from hf_cws.training.data.encoding import predict
 from hf_cws.training.recipe import find_source
-from hf_cws.training.record_files import write_record
 
 RESULTS = Path(__file__).parent.parent / "results" / "engine.json"
 SETS = {

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 
 from hf_cws.hub.cards import CARD_FILE, plot_curves, render_card, table, write_card
 from hf_cws.locating import BUNDLED, bundled_names
-from hf_cws.training.experiments import tables
-from hf_cws.training.record_files import RECORD_FILE, read_record
+from hf_cws.records import RECORD_FILE, read_record
+from hf_cws.training.papers.experiments import tables
 
 ROOT = Path(__file__).parent.parent
 CARDS, PICTURES = ROOT / "model_cards", ROOT / "docs" / "pictures"

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hf_cws.training.experiments import reproduce, tables
+from hf_cws.training.papers.experiments import reproduce, tables
 from hf_cws.training.recipe import parse_overrides
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import torch
 from hypothesis import strategies as st
 
 import hf_cws
@@ -64,6 +63,8 @@ def tiny_tokenizer():
 
 def random_model(kind, tokenizer, **settings):
     """A small model in which no parameter or statistic keeps a harmless default such as 0 or 1."""
+    import torch  # Here, so that the tests that need no torch run without it.
+
     sizes = {"unigram_size": 10, "bigram_size": 6, "bigram_output_size": 7, "hidden_size": 24, "num_hidden_layers": 2}
     settings = sizes | tokenizer.vocabulary.sizes | settings
     torch.manual_seed(0)

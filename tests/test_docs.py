@@ -12,9 +12,9 @@ from huggingface_hub import ModelCard
 
 import hf_cws
 from hf_cws.hub.cards import render_card
-from hf_cws.training.experiments import tables
+from hf_cws.records import read_record
+from hf_cws.training.papers.experiments import tables
 from hf_cws.training.recipe import load_recipe
-from hf_cws.training.record_files import read_record
 
 CARDS = sorted(ROOT.glob("model_cards/*.md"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *CARDS]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import hf_cws
 from hf_cws import Segmenter, Token
-from hf_cws.models.textfile import MAX_TEXT_LENGTH
+from hf_cws.models.text_files import MAX_TEXT_LENGTH
 
 MANY = [text[start:] for start in range(20) for text in PROSE] * 30
 
@@ -171,7 +171,8 @@ def test_segmenting_imports_neither_torch_nor_once_compiled_numba(segmenter):
 
 
 @pytest.mark.parametrize(
-    "imports", ["import hf_cws, transformers", "import transformers, hf_cws", "import hf_cws.models.crf, transformers"]
+    "imports",
+    ["import hf_cws, transformers", "import transformers, hf_cws", "import hf_cws.models.network_crf, transformers"],
 )
 def test_auto_classes_are_registered_in_any_import_order(imports):
     code = f"{imports}; print(type(transformers.AutoConfig.from_pretrained(hf_cws.checkpoint_path())).__name__)"

@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..training.labelling import Labeller, label_files
+    from ..training.distillation.labelling import Labeller, label_files
     from ..training.recipe import find_source, source_entry
 
     sources = [find_source(source_entry(name) | {"encoding": args.encoding}, args.data_dir) for name in args.inputs]

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER
-from ..models.textfile import STDIN, line_error, read_blocks, write_atomically
+from ..models.text_files import STDIN, line_error, read_blocks
+from ..output_files import write_atomically
 from ..tokens import WRITERS, to_json, token_objects
 from .options import Commands, add_encoding, add_model, load_segmenter
 

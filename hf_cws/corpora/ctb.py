@@ -6,7 +6,7 @@ from pathlib import Path
 
 from datasets import DatasetDict
 
-from ..models.textfile import line_error, plain_name, read_lines
+from ..models.text_files import line_error, plain_name, read_lines
 from .formats import READERS, Lines, MalformedLine
 from .schema import Sentence, to_dataset
 

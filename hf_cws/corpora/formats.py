@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
-from ..models.textfile import File, line_error, plain_name, read_lines
+from ..models.text_files import File, line_error, plain_name, read_lines
 from .schema import Sentence
 
 Lines = Iterable[tuple[int, str]]

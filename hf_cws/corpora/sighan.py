@@ -5,7 +5,7 @@ from pathlib import Path
 
 from datasets import DatasetDict, DownloadConfig, DownloadManager
 
-from ..models.textfile import File, as_path
+from ..models.text_files import File, as_path
 from .formats import read_file, read_word_list
 from .schema import to_dataset
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..models.textfile import MAX_TEXT_LENGTH, too_long
+from ..models.text_files import MAX_TEXT_LENGTH, too_long
 from .runner import Runner, Words
 
 _WORD_LISTS = pa.list_(pa.string())

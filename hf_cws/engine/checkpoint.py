@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, deserialize
 
 from ..models.checkpoint_format import BATCH_NORM_EPSILON, DCN_TYPE, JOINT_TYPE, check_format_version, damaged
-from ..models.vocabulary import VOCABULARY_FILE, Vocabulary
+from ..models.text_vocabulary import VOCABULARY_FILE, Vocabulary
 
 _FLOAT_TYPES = {"F16": np.float16, "F32": np.float32, "F64": np.float64, "BF16": np.uint16}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..models.checkpoint_format import damaged
-from ..models.vocabulary import LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
+from ..models.text_vocabulary import LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
 from .checkpoint import Affine, Checkpoint
 from .layout import CLASS_MASK
 

@@ -19,7 +19,7 @@ import numpy as np
 from llvmlite import binding as llvm
 
 from ..locating import cache_folder
-from ..models.textfile import write_atomically
+from ..output_files import write_atomically
 
 # Numba's own variables, so that its optimiser and our code generator have the same processor in mind.
 CPU = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..models.characters import character_kinds
 from ..models.checkpoint_format import DCN_TYPE, damaged, head_index
-from ..models.vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
+from ..models.text_characters import character_kinds
+from ..models.text_vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
 from .checkpoint import Affine, Checkpoint
 from .folding import FirstLayer, fold_first_layer
 from .layout import (

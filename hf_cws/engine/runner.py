@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..locating import DEFAULT_SEGMENTER, locate
-from ..models.user_words import UserWords
+from ..models.text_user_words import UserWords
 from ..tokens import Token
 from .checkpoint import Checkpoint
 from .layout import BATCH, JOB, SEARCH, SLACK, WORD_CACHE_BITS, WORDS

@@ -12,8 +12,8 @@ from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
 
 from .checkpoint_format import damaged, head_index
-from .layers import LexiconEmbedding, Packing, PositionEmbedding
-from .rules import BLANK, VERDICT
+from .network_layers import LexiconEmbedding, Packing, PositionEmbedding
+from .text_rules import BLANK, VERDICT
 
 BEGIN, MIDDLE, END, SINGLE = range(4)
 OUTSIDE = 0  # The label "O". Tag x has the labels 1 + 2x (B) and 2 + 2x (I).

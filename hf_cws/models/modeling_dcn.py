@@ -5,9 +5,9 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from .configuration import DCNConfig
-from .layers import Linear, Packing, drop_rows, make_blocks
 from .modeling import BEGIN, END, IMPOSSIBLE, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
-from .rules import CUT, JOIN, VERDICT
+from .network_layers import Linear, Packing, drop_rows, make_blocks
+from .text_rules import CUT, JOIN, VERDICT
 
 _EXIT_LOSS_WEIGHT = 0.5
 _EARLY_SCORES = torch.tensor([0.5, -0.5, -0.5, 0.5], device="cpu")  # Of B, M, E and S, for log-odds of 1.

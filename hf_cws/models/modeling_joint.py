@@ -5,10 +5,10 @@ from torch import nn
 from torch.nn.functional import cross_entropy, mse_loss
 
 from .configuration import JointTaggerConfig
-from .crf import CRF, forward_backward, restrict, text_layout, viterbi
-from .layers import Packing, make_blocks
 from .modeling import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
-from .rules import CUT, JOIN, TAG_SHIFT, VERDICT
+from .network_crf import CRF, forward_backward, restrict, text_layout, viterbi
+from .network_layers import Packing, make_blocks
+from .text_rules import CUT, JOIN, TAG_SHIFT, VERDICT
 
 
 class WindowedAttention(nn.Module):

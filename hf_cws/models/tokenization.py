@@ -11,14 +11,14 @@ import numpy as np
 from tokenizers import Tokenizer, decoders, models, processors
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
-from .characters import character_kinds, code_points
 from .checkpoint_format import damaged
-from .dictionary_file import as_user_words, stored_user_words
-from .rules import CUT, JOIN, TAG_SHIFT, VERDICT, mark_gaps, split_constraints
-from .textfile import check_text
-from .user_words import CLAIMED, USER_WORDS_FILE, UserWords, apply_user_words
-from .vocabulary import VOCABULARY_FILE, Vocabulary
-from .vocabulary_building import build_vocabulary
+from .text_characters import character_kinds, code_points
+from .text_dictionary_file import as_user_words, stored_user_words
+from .text_files import check_text
+from .text_rules import CUT, JOIN, TAG_SHIFT, VERDICT, mark_gaps, split_constraints
+from .text_user_words import CLAIMED, USER_WORDS_FILE, UserWords, apply_user_words
+from .text_vocabulary import VOCABULARY_FILE, Vocabulary
+from .text_vocabulary_building import build_vocabulary
 
 FEATURES = ("unigram_ids", "bigram_ids", "lexicon_ids", "constraints")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")

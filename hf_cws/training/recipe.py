@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 import yaml
 
-from ..models.textfile import read_lines
-from .record_files import read_labelling_record
-from .sources import Source
+from ..corpora.catalogue import Source
+from ..models.text_files import read_lines
+from ..records import read_labelling_record
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 SOURCE_LISTS = ("train", "dev", "test", "held_out", "unlabelled")
@@ -139,7 +139,7 @@ def _merge(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def bundled_recipes() -> list[str]:
-    return sorted({path.stem for path in RECIPES.glob("*.yaml")} - {"corpora", "experiments"})
+    return sorted({path.stem for path in RECIPES.glob("*.yaml")} - {"experiments"})
 
 
 def _read_recipe(name: str | Path, folder: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]:
@@ -156,7 +156,9 @@ def _read_recipe(name: str | Path, folder: Path, children: tuple[Path, ...] = ()
 
 @cache
 def _catalogue() -> dict[str, dict[str, Any]]:
-    return {name: entry for name, entry in read_yaml(RECIPES / "corpora.yaml").items() if name[0] != "."}
+    return {
+        name: entry for name, entry in read_yaml(RECIPES.parent / "corpora" / "corpora.yaml").items() if name[0] != "."
+    }
 
 
 def source_entry(name_or_path: str) -> dict[str, Any]:

@@ -11,11 +11,11 @@ from typing import Any
 
 import torch
 
+from ..corpora.catalogue import Source
 from ..hardware import processor_name
 from ..locating import locate
+from ..records import RECORD_FILE, read_labelling_record, read_record
 from .recipe import Recipe, encoder_name
-from .record_files import RECORD_FILE, read_labelling_record, read_record
-from .sources import Source
 
 JIEBA_CREDIT = {"title": "jieba 0.42.1 dictionary (lexicon features)", "credit": "Sun Junyi", "terms": "MIT"}
 _PRIVATE_ARGUMENTS = ("dir", "token", "hub_", "resume", "deepspeed", "fsdp", "config")

@@ -16,21 +16,21 @@ from safetensors.torch import save_file
 from transformers import TrainingArguments, set_seed
 
 from ..corpora import Sentence
+from ..corpora.catalogue import Source
 from ..evaluation import run_segmenter, score_sentences
 from ..hub.cards import write_card
 from ..hub.publishing import push
 from ..locating import locate
+from ..records import RECORD_FILE, write_record
 from ..segmenter import Segmenter
-from .baselines import BiLSTMTagger
-from .batches import Batches
-from .encoding import encode_sentences, predict
+from .data.batches import Batches
+from .data.encoding import encode_sentences, predict
+from .data.sentences import HeldOutText, pieces_of, training_sentences
+from .distillation.teacher import Teacher
+from .papers.baselines import BiLSTMTagger
 from .recipe import UNNAMED_STANDARD, Recipe
 from .record import make_record, percentages
-from .record_files import RECORD_FILE, write_record
-from .sentences import HeldOutText, pieces_of, training_sentences
-from .sources import Source
 from .students import continued_student, new_student, tag_set
-from .teacher import Teacher
 from .trainer import SegmentationTrainer, training_arguments
 
 Predictor = Callable[[Sequence[str], str], list[Sentence]]

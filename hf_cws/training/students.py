@@ -10,14 +10,14 @@ from transformers import AutoModelForTokenClassification
 
 from ..corpora import Sentence
 from ..locating import locate
-from ..models.dictionary_file import parse_entries
 from ..models.modeling_dcn import DCNForTokenClassification
 from ..models.modeling_joint import JointTaggerForTokenClassification
-from ..models.textfile import read_lines
+from ..models.text_dictionary_file import parse_entries
+from ..models.text_files import read_lines
+from ..models.text_vocabulary import UNKNOWN, Vocabulary
+from ..models.text_vocabulary_building import Lexicon, build_vocabulary, symbols_of
 from ..models.tokenization import CharBigramTokenizer
-from ..models.vocabulary import UNKNOWN, Vocabulary
-from ..models.vocabulary_building import Lexicon, build_vocabulary, symbols_of
-from .baselines import BiLSTMTagger, BiRNNTagger
+from .papers.baselines import BiLSTMTagger, BiRNNTagger
 from .recipe import Recipe, check_options
 
 JIEBA = "jieba"
@@ -90,7 +90,7 @@ def mix_out(embedding: torch.nn.Embedding, rate: float) -> None:
 
 
 def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[str], seed: int) -> None:
-    from .vectors import character_topics, pretrained_vectors  # gensim takes seconds to import.
+    from .pretraining.vectors import character_topics, pretrained_vectors  # gensim takes seconds to import.
 
     settings, embedding = recipe.vectors, model.embedding
     texts = texts[:: -(-sum(map(len, texts)) // settings.max_characters)]

@@ -10,7 +10,7 @@ import torch
 from torch.utils.data import DataLoader
 from transformers import Trainer, TrainingArguments
 
-from .batches import Batches, Examples
+from .data.batches import Batches, Examples
 from .optimizer import LazyAdamW
 from .recipe import Recipe, check_options
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numba
 from numba.extending import overload, register_jitable
 
-from ...models import hash_table, rules, user_words
+from ...models import text_hash_table, text_rules, text_user_words
 from .native import advance, prefetch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,15 +23,15 @@ def kernel(function: Function) -> Function:
     return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
-for _module in (hash_table, rules, user_words):
+for _module in (text_hash_table, text_rules, text_user_words):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
-        if _function.__module__ == _module.__name__ and _function is not hash_table.expect_key:
+        if _function.__module__ == _module.__name__ and _function is not text_hash_table.expect_key:
             kernel(_function)
 
 
-@overload(hash_table.expect_key, jit_options=_OPTIONS, strict=False)
+@overload(text_hash_table.expect_key, jit_options=_OPTIONS, strict=False)
 def _prefetch_slot(table: Any, bits: Any, key: Any) -> Any:
-    return lambda table, bits, key: prefetch(advance(table, 2 * hash_table.home_slot(bits, key)))
+    return lambda table, bits, key: prefetch(advance(table, 2 * text_hash_table.home_slot(bits, key)))
 
 
 def to_llvm(function: Callable[..., int], symbol: str) -> str:

@@ -1,12 +1,12 @@
 """DCN's decoder. Each gap is decided on its own, so deep layers run only where a gap is still open."""
 
-from ...models.rules import CUT, FREE, JOIN, VERDICT
+from ...models.text_rules import CUT, FREE, JOIN, VERDICT
 from ..layout import MAX_ACTIVATION, WIDTH_STEP, WINDOW
 from .compiling import kernel
 from .first_layer import first_layer
 from .native import Pointer, Record, advance, int16s, model_at, release, uint8s, uint32s
 from .network import allocate_scratch, apply_layer, layer_of
-from .vectors import clamp, load_chunk, multiply_pairs, store, total
+from .simd import clamp, load_chunk, multiply_pairs, store, total
 
 
 @kernel

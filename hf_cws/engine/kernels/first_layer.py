@@ -3,13 +3,13 @@
 A list entry is written every time and kept by counting it, because a branch there would be a coin toss.
 """
 
-from ...models.hash_table import expect_key, find_slot
-from ...models.vocabulary import SYMBOL_BITS
+from ...models.text_hash_table import expect_key, find_slot
+from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import BIGRAM_STEP, CLASS_MASK, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WIDTH_STEP
 from .compiling import kernel
 from .native import Pointer, Record, advance, int16s, int64s, prefetch, uint16s
 from .network import apply_layer, layer_of
-from .vectors import add, load_bigram_part, load_chunk, store
+from .simd import add, load_bigram_part, load_chunk, store
 
 _PREFETCHED_PARTS = 3  # All of a narrow model's span. The processor follows a longer one by itself.
 

@@ -7,7 +7,7 @@ from ..layout import (
 from .compiling import kernel
 from .native import Pointer, Record, advance, allocate, int16s, int32s, layer_at
 from .native import float32s as floats
-from .vectors import (
+from .simd import (
     LANES,
     add,
     clamp,

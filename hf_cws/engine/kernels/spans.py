@@ -1,9 +1,9 @@
 """From code points to the spans of words: rules, user words, the model, and search mode's extra words."""
 
-from ...models.hash_table import find_slot
-from ...models.rules import BLANK, CUT, JOIN, SEALED, VERDICT, mark_gaps
-from ...models.user_words import ROOT, apply_user_words, edge_key, is_plain_entry
-from ...models.vocabulary import SYMBOL_BITS
+from ...models.text_hash_table import find_slot
+from ...models.text_rules import BLANK, CUT, JOIN, SEALED, VERDICT, mark_gaps
+from ...models.text_user_words import ROOT, apply_user_words, edge_key, is_plain_entry
+from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import CLASS_MASK
 from .compiling import kernel
 from .first_layer import look_up

@@ -2,8 +2,8 @@
 
 from numba import types
 
-from ...models.hash_table import expect_key, home_slot
-from ...models.rules import CUT, VERDICT
+from ...models.text_hash_table import expect_key, home_slot
+from ...models.text_rules import CUT, VERDICT
 from ..layout import BATCH, PAIRS, SEARCH, TOKENS, WORD_CACHE_BITS
 from .compiling import kernel
 from .native import (

@@ -7,7 +7,7 @@ to a few nodes for each character instead of a pointer for every state.
 
 import math
 
-from ...models.rules import BLANK, CUT, FREE, JOIN, VERDICT
+from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT
 from ..layout import MAX_ACTIVATION, WINDOW
 from .compiling import kernel
 from .first_layer import first_layer

@@ -1,11 +1,11 @@
 """UTF-8 in and UTF-8 out, for Arrow arrays and files. No Python object is touched, so no GIL is held."""
 
-from ...models.characters import CODE_POINTS
+from ...models.text_characters import CODE_POINTS
 from ..layout import SLACK
 from .compiling import kernel
 from .native import Pointer, advance, allocate, int32s, int64s, release, uint8s, uint32s
+from .simd import load_16_bytes, store
 from .spans import list_spans, settle_gaps
-from .vectors import load_16_bytes, store
 
 _SPACE, _NEWLINE = b" \n"
 

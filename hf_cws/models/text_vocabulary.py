@@ -1,0 +1,117 @@
+"""The characters, bigrams and lexicon that a model knows, and the lookup of text in them.
+
+A *symbol* is the number of a character after folding. Bigrams and lexicon words are keyed by their
+symbols, packed 16 bits each with the first character highest.
+"""
+
+import os
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save_file
+
+from .checkpoint_format import damaged
+from .text_characters import CODE_POINTS, DIGIT, LETTER, OTHER, SPACE, character_kinds
+
+VOCABULARY_FILE = "vocabulary.safetensors"
+SYMBOL_BITS = 16
+PADDING, UNKNOWN = 0, 1
+# Symbols from 2 on. Each stands for its whole kind, and the last for any symbol that training never met.
+KIND_SYMBOLS = " 0a●"
+LEXICON_LENGTHS = (2, 3, 4)
+# A lexicon word's class is 1 + tag * LEXICON_FREQUENCIES + frequency band.
+LEXICON_TAGS, LEXICON_FREQUENCIES = 24, 5
+LEXICON_CLASS_BITS = 8
+_STORED_FORM = {
+    "characters": ("uint32", 1),
+    "character_symbols": ("uint16", 1),
+    "unigram_rows": ("uint16", 1),
+    "bigrams": ("uint32", 1),
+    "lexicon": ("uint64", 1),
+    "lexicon_classes": ("uint8", 1),
+}
+
+
+def pack(symbols: np.ndarray, size: int) -> np.ndarray:
+    """The key of the `size` symbols that start at each position where that many remain."""
+    count = max(0, len(symbols) - size + 1)
+    keys = np.zeros(count, np.uint64)
+    for offset in range(size):
+        keys = keys << np.uint64(SYMBOL_BITS) | symbols[offset : offset + count]
+    return keys
+
+
+def _find(keys: np.ndarray, values: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """The value of each query among the sorted `keys`, or 0."""
+    if not len(keys):
+        return np.zeros(len(queries), values.dtype)
+    slots = np.minimum(keys.searchsorted(queries), len(keys) - 1)
+    return values[slots] * (keys[slots] == queries)
+
+
+@dataclass(eq=False)
+class Vocabulary:
+    characters: np.ndarray  # Code points, each spelling on its own.
+    character_symbols: np.ndarray  # The symbol of each of those.
+    unigram_rows: np.ndarray  # Each symbol's embedding row; UNKNOWN if only the lexicon has it.
+    bigrams: np.ndarray  # Keys. Row 0 is "no bigram", so the row of each is its index + 1.
+    lexicon: np.ndarray  # Keys, sorted.
+    lexicon_classes: np.ndarray  # The class of each of those.
+
+    @classmethod
+    def from_bytes(cls, content: bytes, checkpoint: object) -> "Vocabulary":
+        """The engine indexes by these tables unchecked, so they are checked here."""
+        try:
+            tables = load(content)
+        except SafetensorError as error:
+            raise damaged(checkpoint, f"{VOCABULARY_FILE}: {error}") from None
+        if {name: (table.dtype.name, table.ndim) for name, table in tables.items()} == _STORED_FORM:
+            loaded = cls(**tables)
+            if (
+                len(loaded.characters) == len(loaded.character_symbols) > 0
+                and loaded.characters.max() < CODE_POINTS
+                and max(loaded.character_symbols.max(), UNKNOWN + len(KIND_SYMBOLS)) < len(loaded.unigram_rows)
+                and len(loaded.lexicon) == len(loaded.lexicon_classes)
+            ):
+                return loaded
+        raise damaged(checkpoint, f"the tables of {VOCABULARY_FILE} do not fit together")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save_file({field.name: getattr(self, field.name) for field in fields(self)}, path)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The table sizes that a model's configuration needs."""
+        return {"vocab_size": int(self.unigram_rows.max()) + 1, "bigram_vocab_size": len(self.bigrams) + 1}
+
+    @cached_property
+    def symbols(self) -> np.ndarray:
+        """The symbol of every code point."""
+        space, digit, letter, sign = range(UNKNOWN + 1, UNKNOWN + 1 + len(KIND_SYMBOLS))
+        by_kind = np.full(256, sign, np.uint16)
+        by_kind[[OTHER, SPACE, DIGIT, LETTER]] = UNKNOWN, space, digit, letter
+        table = by_kind[character_kinds()]
+        table[self.characters] = self.character_symbols
+        return table
+
+    @cached_property
+    def _sorted_bigrams(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.bigrams)
+        return self.bigrams[order].astype(np.uint64), (order + 1).astype(np.int32)
+
+    def look_up(self, symbols: np.ndarray) -> dict[str, np.ndarray]:
+        """A model's inputs for each position. No bigram or word spans a PADDING symbol.
+
+        The bigram is the one that starts at the position. `lexicon_ids` packs the classes of the
+        words of 2, 3 and 4 characters that start there, the shortest lowest.
+        """
+        bigram_ids, lexicon_ids = np.zeros((2, len(symbols)), np.int32)
+        bigram_ids[:-1] = _find(*self._sorted_bigrams, pack(symbols, 2))
+        for slot, size in enumerate(LEXICON_LENGTHS if len(self.lexicon) else ()):
+            classes = _find(self.lexicon, self.lexicon_classes, pack(symbols, size)).astype(np.int32)
+            lexicon_ids[: len(classes)] |= classes << slot * LEXICON_CLASS_BITS
+        lexicon_ids[symbols == PADDING] = 0
+        unigram_ids = self.unigram_rows[symbols].astype(np.int32)
+        return {"unigram_ids": unigram_ids, "bigram_ids": bigram_ids, "lexicon_ids": lexicon_ids}

@@ -1,0 +1,1 @@
+"""Vectors and topics learnt from raw text before a model trains."""

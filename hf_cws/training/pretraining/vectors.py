@@ -1,0 +1,181 @@
+"""Pretrained character and bigram vectors (word2vec, counted contexts, or an encoder's) and character topics (LDA)."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors, LdaModel, Word2Vec
+from transformers import AutoModel, AutoTokenizer
+
+from ...locating import cache_folder
+from ...models.text_characters import OTHER, character_kinds
+from ...models.text_files import plain_name
+from ...models.text_vocabulary import UNKNOWN, Vocabulary
+from ...models.text_vocabulary_building import character_folds, symbols_of
+from ...output_files import write_atomically
+from ..recipe import VectorSettings, encoder_name
+from .contexts import context_vectors
+
+_ENTRY_LENGTHS = {"unigram_ids": 1, "bigram_ids": 2}
+_DEVIATION = 0.3
+_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
+_SHORTEST_DOCUMENT = 50
+
+
+def _cached(compute: Callable[[], np.ndarray], rows: np.ndarray, *settings: object) -> np.ndarray:
+    """Ablations and resumed runs share their pretraining."""
+    key = hashlib.sha256(rows.tobytes() + repr(settings).encode()).hexdigest()[:24]
+    path = cache_folder() / "vectors" / f"{key}.npy"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        result = compute()
+        with write_atomically(path) as file:
+            np.save(file, result)
+    return np.load(path)
+
+
+@dataclass
+class _Sentences:
+    rows: np.ndarray
+    ends: np.ndarray
+
+    def __iter__(self) -> Iterator[list[int]]:
+        for sentence in np.split(self.rows, self.ends):
+            known = sentence[sentence > 0].tolist()
+            for start in range(0, len(known), _LONGEST_SENTENCE):
+                yield known[start : start + _LONGEST_SENTENCE]
+
+
+def _embedding_rows(vocabulary: Vocabulary, texts: list[str], feature: str) -> _Sentences:
+    rows = vocabulary.look_up(symbols_of(vocabulary, texts))[feature]
+    return _Sentences(rows, np.cumsum([len(text) + 1 for text in texts]))
+
+
+def _train_word2vec(sentences: _Sentences, shape: tuple[int, int], settings: VectorSettings, seed: int) -> np.ndarray:
+    def train() -> np.ndarray:
+        # CBOW with negative sampling. More than one worker would make the result irreproducible.
+        model = Word2Vec(
+            sentences,
+            vector_size=shape[1],
+            sg=0,
+            negative=settings.negative,
+            window=settings.window,
+            epochs=settings.epochs,
+            min_count=1,
+            workers=1,
+            seed=seed,
+        )
+        table = np.zeros(shape, np.float32)
+        table[model.wv.index_to_key] = model.wv.vectors
+        return table
+
+    return _cached(train, sentences.rows, "word2vec", shape, settings.negative, settings.window, settings.epochs, seed)
+
+
+def _count_contexts(
+    vocabulary: Vocabulary, texts: list[str], feature: str, shape: tuple[int, int], seed: int
+) -> np.ndarray:
+    rows = vocabulary.look_up(symbols_of(vocabulary, texts))
+    entries, characters = rows[feature], rows["unigram_ids"]
+    count = partial(context_vectors, entries, characters, _ENTRY_LENGTHS[feature], shape, seed)
+    return _cached(count, np.stack([entries, characters]), "contexts", feature, shape, seed)
+
+
+def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
+    try:
+        file = Path(path).expanduser()
+        vectors = KeyedVectors.load_word2vec_format(file, binary=plain_name(file).endswith(".bin"))
+    except (ValueError, EOFError) as error:
+        raise ValueError(f"{path} is not a UTF-8 word2vec file, text or .bin ({error}).") from None
+    if vectors.vector_size != shape[1]:
+        setting = feature.replace("_ids", "_size")
+        raise ValueError(f"{path} has {vectors.vector_size} dimensions; set model.{setting} to that.")
+    length = _ENTRY_LENGTHS[feature]
+    # Reversed, so that of two spellings with one row, the one listed first is kept.
+    keys = [key for key in reversed(vectors.index_to_key) if len(key) == length]
+    rows = _embedding_rows(vocabulary, keys, feature).rows[:: length + 1]
+    if not rows.any():
+        raise ValueError(f"{path} has no vector for any {length}-character entry of the vocabulary.")
+    table = np.zeros(shape, np.float32)
+    table[rows] = vectors[keys]
+    table[0] = 0
+    return table
+
+
+def _read_encoder(name: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
+    """The leading principal components of an encoder's embeddings of Chinese characters."""
+    if feature != "unigram_ids":
+        raise ValueError("An encoder has no bigram vectors; name it in vectors.characters only.")
+    tokens = AutoTokenizer.from_pretrained(name).get_vocab()
+    # Only the spelling that the others fold to, so that each row has one vector.
+    characters = sorted(
+        token
+        for token in tokens
+        if len(token) == 1 and character_kinds()[ord(token)] == OTHER and character_folds()[ord(token)] == ord(token)
+    )
+    weight = AutoModel.from_pretrained(name).get_input_embeddings().weight.detach().float().numpy()
+    vectors = weight[[tokens[character] for character in characters]]
+    if min(vectors.shape) < shape[1]:
+        raise ValueError(f"{name} has too few Chinese characters or dimensions; lower model.unigram_size.")
+    vectors -= vectors.mean(axis=0)
+    components = np.linalg.svd(vectors, full_matrices=False)[2][: shape[1]]
+    table = np.zeros(shape, np.float32)
+    table[_embedding_rows(vocabulary, characters, feature).rows[::2]] = vectors @ components.T
+    table[UNKNOWN] = 0
+    return table
+
+
+def _with_equal_lengths(vectors: np.ndarray) -> np.ndarray:
+    """word2vec makes a frequent bigram's vector a hundred times as long as a rare one's, which drowns the rare."""
+    directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    directions -= directions.mean(axis=0)
+    return _DEVIATION * directions / directions.std(axis=1, keepdims=True).clip(min=1e-6)
+
+
+def pretrained_vectors(
+    origin: str,
+    feature: str,
+    shape: tuple[int, int],
+    vocabulary: Vocabulary,
+    texts: list[str],
+    settings: VectorSettings,
+    seed: int,
+) -> np.ndarray:
+    """A table for "unigram_ids" or "bigram_ids", with zeros where there is no vector."""
+    if origin in ("word2vec", "contexts") and shape[0] == 1:  # Only the unknown entry has a row to learn.
+        return np.zeros(shape, np.float32)
+    if origin == "word2vec":
+        table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
+    elif origin == "contexts":
+        table = _count_contexts(vocabulary, texts, feature, shape, seed)
+    elif encoder := encoder_name(origin):
+        table = _read_encoder(encoder, shape, vocabulary, feature)
+    else:
+        table = _read_word2vec(origin, shape, vocabulary, feature)
+    if not (found := table.any(axis=1)).any():
+        return table
+    if settings.equal_lengths:
+        table[found] = _with_equal_lengths(table[found])
+        return table
+    return table * (_DEVIATION / table[found].std())
+
+
+def character_topics(
+    vocabulary: Vocabulary, texts: list[str], topics: int, settings: VectorSettings, seed: int
+) -> np.ndarray:
+    """P(topic | character) for each embedding row, from LDA with a line of text as a document."""
+    texts = [text for text in texts if len(text) >= _SHORTEST_DOCUMENT] or texts
+    documents = _embedding_rows(vocabulary, texts[:: -(-len(texts) // settings.topic_documents)], "unigram_ids")
+    size = vocabulary.sizes["vocab_size"]
+
+    def train() -> np.ndarray:
+        corpus = [list(Counter(document).items()) for document in documents]
+        model = LdaModel(corpus, topics, {row: str(row) for row in range(size)}, random_state=seed, eval_every=None)
+        counts = model.state.get_lambda().T
+        return (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    return _cached(train, documents.rows, "lda", size, topics, seed)

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_cws.models.text_vocabulary_building import build_vocabulary, symbols_of
+from hf_cws.training.pretraining.contexts import context_vectors, positive_pmi
+from hf_cws.training.pretraining.vectors import pretrained_vectors
+from hf_cws.training.recipe import VectorSettings
+from hf_cws.training.students import mix_out
+
+
+def bigram_vectors(texts, origin="contexts", size=8, **settings):
+    """A function from a bigram to its vector."""
+    vocabulary = build_vocabulary(texts, min_character_count=1, min_bigram_count=1, max_bigrams=10_000)
+    shape = (vocabulary.sizes["bigram_vocab_size"], size)
+    table = pretrained_vectors(origin, "bigram_ids", shape, vocabulary, texts, VectorSettings(**settings), seed=0)
+    return lambda bigram: table[vocabulary.look_up(symbols_of(vocabulary, [bigram]))["bigram_ids"][0]]
+
+
+def cosine(one, other):
+    return one @ other / np.linalg.norm(one) / np.linalg.norm(other)
+
+
+def test_pmi_is_kept_only_where_a_pair_is_likelier_than_chance():
+    entries, neighbours = np.array([0, 0, 0, 0, 1, 1, 1, 1]), np.array([0, 0, 0, 1, 1, 1, 1, 0])
+    expected = [[np.log(1.5), 0], [0, np.log(1.5)], [0, 0]]
+    np.testing.assert_allclose(positive_pmi(entries, neighbours, 3).toarray(), expected, rtol=1e-6)
+
+
+def test_contexts_tell_left_from_right():
+    vector = bigram_vectors(["天地苹果山水", "天地香蕉山水", "山水跑步天地"] * 3, size=16)
+    assert cosine(vector("苹果"), vector("香蕉")) == pytest.approx(1, abs=1e-3)
+    assert cosine(vector("苹果"), vector("跑步")) == pytest.approx(0, abs=0.05)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=30), st.integers(1, 12), st.integers(1, 2))
+def test_any_text_gets_finite_vectors_and_unseen_entries_none(rows, size, length):
+    table = context_vectors(np.array(rows), np.array(rows), length, (7, size), seed=0)
+    assert table.shape == (7, size)
+    assert np.isfinite(table).all()
+    assert not table[[row for row in range(7) if row == 0 or row not in rows]].any()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("origin", ["contexts", "word2vec"])
+@pytest.mark.parametrize("equal_lengths", [False, True])
+@pytest.mark.parametrize("texts", [["我"], ["我们"], ["哈哈哈哈"], ["我们", "你们"]])
+def test_a_tiny_text_gives_finite_vectors(texts, origin, equal_lengths):
+    vector = bigram_vectors(texts, origin, size=300, equal_lengths=equal_lengths)
+    assert np.isfinite(vector(texts[0])).all()
+
+
+def test_a_missing_vector_file_is_reported_even_for_a_text_without_bigrams(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        bigram_vectors(["我"], str(tmp_path / "missing.txt"))
+
+
+def test_mixout_reads_whole_pretrained_vectors_in_training_only():
+    torch.manual_seed(0)
+    embedding = torch.nn.Embedding.from_pretrained(torch.zeros(2, 3), freeze=False)
+    mix_out(embedding, 0.25)
+    embedding.weight.data += 1
+    rows = torch.ones(4000, dtype=torch.long)
+    vectors = embedding(rows)
+    assert set(vectors.sum(dim=1).tolist()) == {0, 3}
+    assert vectors.mean().item() == pytest.approx(0.75, abs=0.03)
+    vectors.sum().backward()
+    torch.testing.assert_close(embedding.weight.grad[1], vectors.sum(dim=0))  # Only learnt ones learn.
+    assert embedding.eval()(rows).eq(1).all()
+    assert list(embedding.state_dict()) == ["weight"]
