@@ -76,7 +76,7 @@ def random_model(kind, tokenizer, **settings):
     for name, tensor in model.state_dict().items():
         if name.endswith(("running_var", "norm.weight")):
             tensor.uniform_(0.5, 1.5)
-        elif name.startswith(("embedding.", "crf.")) and "convolution" not in name:
+        elif name.startswith(("embedding.", "crf.", "corrections")) and "convolution" not in name:
             tensor.normal_()
         elif tensor.dim() == 1:
             tensor.normal_(std=0.1)

@@ -219,7 +219,11 @@ class CompiledModel:
             values = np.tile(_pad(values, WIDTH_STEP), 2)
         values, step = self._extend(layer6, values, step)
         values, step = self._extend(checkpoint.affine("layer7", width, width), values, step)
-        _, step = self._extend(checkpoint.affine("layer8", 4 * tags, width), values, step, relu=False)
+        layer8 = checkpoint.affine("layer8", 4 * tags, width)
+        if self.head:
+            corrections = checkpoint.tensor("corrections", len(self.standards) - 1, 4 * tags, width)
+            layer8.weight = layer8.weight + corrections[self.head - 1, :, None]
+        _, step = self._extend(layer8, values, step, relu=False)
         across = np.rint(checkpoint.tensor("crf.across", 2 * tags, 2 * tags) / step).astype(np.int32)
         self._fields.update(
             tag_count=tags,

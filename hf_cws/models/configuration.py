@@ -105,8 +105,3 @@ class JointTaggerConfig(SegmentationConfig):
     language_model_weight: float = 0.1
     language_model_rate: float = 0.05
     frequency_weight: float = 0.1
-
-    def check(self) -> None:
-        super().check()
-        if len(self.standards) > 1:
-            raise ValueError("The joint tagger has one head; give all its corpora the same standard.")

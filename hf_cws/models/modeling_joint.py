@@ -47,6 +47,8 @@ class JointTaggerForTokenClassification(SegmentationModel):
         self.dropout = nn.Dropout(config.dropout)
         self.layer7 = nn.Linear(width, width)
         self.layer8 = nn.Linear(width, 4 * len(config.tags))
+        if len(config.standards) > 1:  # Standards agree on most words, so the others only correct the first.
+            self.corrections = nn.Parameter(torch.zeros(len(config.standards) - 1, *self.layer8.weight.shape))
         self.crf = CRF(len(config.tags), learned=config.crf)
         if config.language_model_weight:
             self.language_model = nn.Linear(width, config.vocab_size)
@@ -80,6 +82,9 @@ class JointTaggerForTokenClassification(SegmentationModel):
         values = self.encode(inputs, packing, hidden)
         features = self.layer7(values).relu()
         scores = self.layer8(features).float()
+        for head in range(1, len(config.standards)):
+            (rows,) = (inputs["heads"] == head).nonzero(as_tuple=True)
+            scores = scores.index_add(0, rows, (features.index_select(0, rows) @ self.corrections[head - 1].T).float())
         if labels is None:
             return scores, None
         loss = self._tagging_loss(scores, labels, packing)

@@ -68,6 +68,7 @@ def test_any_dcn_differs_only_at_ties(settings, tmp_path):
         {"lexicon_size": 5, "batch_norm": True, "attention_window": 0, "topics": 0, "hidden_size": 70},
         {"crf": False, "bigram_size": 0, "attention_size": 5, "attention_window": 9},
         {"pos_tags": [], "language_model_weight": 0.0, "frequency_weight": 0.0},
+        {"standards": ["a", "b", "c"], "standard": "c"},
         {"pos_tags": [f"t{number}" for number in range(37)], "num_hidden_layers": 1},
     ],
 )
