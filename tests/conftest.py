@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
 
@@ -15,12 +16,14 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def private_caches(tmp_path_factory):
-    import datasets
-
+    """Set HF_CWS_TEST_CACHE to a folder to keep compiled kernels from one run to the next."""
     folder = tmp_path_factory.mktemp("cache")
-    os.environ["HF_CWS_CACHE"] = str(folder)
-    datasets.config.HF_DATASETS_CACHE = folder
-    datasets.config.DOWNLOADED_DATASETS_PATH = folder / "downloads"
+    os.environ["HF_CWS_CACHE"] = os.environ.get("HF_CWS_TEST_CACHE", str(folder))
+    with suppress(ImportError):
+        import datasets
+
+        datasets.config.HF_DATASETS_CACHE = folder
+        datasets.config.DOWNLOADED_DATASETS_PATH = folder / "downloads"
 
 
 @pytest.fixture(scope="session")
