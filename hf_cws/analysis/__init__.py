@@ -1,0 +1,1 @@
+"""What is built on segmented text: stop words, keywords and new words. None of it needs torch."""
