@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import llvmlite
@@ -20,6 +19,7 @@ from llvmlite import binding as llvm
 
 from ..locating import cache_folder
 from ..output_files import write_atomically
+from .kernel_sources import source_digest
 
 # Numba's own variables, so that its optimiser and our code generator have the same processor in mind.
 CPU = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
@@ -46,10 +46,8 @@ def _target_machine() -> Any:
 
 @cache
 def _build_id() -> str:
-    package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("engine/**/*.py"), *package.glob("models/*.py")])
     target = f"{llvm.get_process_triple()} {CPU} {FEATURES} {llvmlite.__version__}"
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources) + target.encode()).hexdigest()[:16]
+    return hashlib.sha256(target.encode()).hexdigest()[:16]
 
 
 def _compile(name: str) -> bytes:
@@ -61,7 +59,7 @@ def _compile(name: str) -> bytes:
 
 
 def _object_code(name: str) -> bytes:
-    path = cache_folder() / "kernels" / _build_id() / name
+    path = cache_folder() / "kernels" / _build_id() / f"{name}-{source_digest(name.partition('.')[0])}"
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[:_CHECKSUM_BYTES] == hashlib.sha256(stored[_CHECKSUM_BYTES:]).digest():
