@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from .tagsets import to_upos
+
 
 class Token(NamedTuple):
     """A word with `text[start:end] == token.text`. `pos` is None unless the model is a tagger."""
@@ -12,6 +14,11 @@ class Token(NamedTuple):
     start: int
     end: int
     pos: str | None = None
+
+    @property
+    def upos(self) -> str | None:
+        """The universal POS tag that `pos` maps to, or None without one."""
+        return None if self.pos is None else to_upos(self.pos)
 
     def __hash__(self) -> int:
         return hash((*self,))  # The engine leaves unset the hash that newer Pythons keep inside a tuple.

@@ -36,6 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.run(args)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits.
+        # A reader may stop a stream of words, as `head` does. Any other command has left its work undone.
+        if not getattr(args, "streams", False):
+            print("hf-cws: Stopped unfinished, because the pipe that it writes to was closed.", file=sys.stderr)
+            return 1
     except KeyboardInterrupt:
         return 130
     except (ValueError, OSError) as error:

@@ -40,7 +40,7 @@ def add_commands(commands: Commands) -> None:
         add_model(parser, model)
         if name == "segment":
             parser.add_argument("--search", action="store_true", help="add the shorter words inside long ones")
-        parser.set_defaults(run=run, with_tags=name == "tag", search=False)
+        parser.set_defaults(run=run, streams=True, with_tags=name == "tag", search=False)
 
 
 def _identity(file: str | None, stream_number: int) -> tuple[int, int] | None:

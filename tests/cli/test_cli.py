@@ -146,6 +146,14 @@ def test_a_pipe_is_answered_line_by_line_and_may_close():
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+def test_a_closed_pipe_is_a_failure_for_a_command_that_is_no_stream(run, monkeypatch):
+    def write_to_a_closed_pipe(args):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("hf_cws.cli.train.run", write_to_a_closed_pipe)
+    assert "unfinished" in run("train", "fine-tune", "-o", "unused", status=1)
+
+
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
 def test_progress_bar_on_a_terminal(tmp_path):
     import termios
