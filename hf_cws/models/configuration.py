@@ -100,7 +100,6 @@ class JointTaggerConfig(SegmentationConfig):
     batch_norm: bool = False
     attention_window: int = 4
     attention_size: int = 32
-    embedding_dropout: float = 0.0
     crf: bool = True
     language_model_weight: float = 0.1
     language_model_rate: float = 0.05

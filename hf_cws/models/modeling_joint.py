@@ -38,7 +38,6 @@ class JointTaggerForTokenClassification(SegmentationModel):
     def __init__(self, config: JointTaggerConfig) -> None:
         super().__init__(config)
         width = config.hidden_size
-        self.embedding_dropout = nn.Dropout(config.embedding_dropout)
         self.blocks = self.make_encoder()
         if config.attention_window:
             self.attention = WindowedAttention(width, config.attention_size, config.attention_window)
@@ -64,7 +63,7 @@ class JointTaggerForTokenClassification(SegmentationModel):
         self, inputs: dict[str, torch.Tensor], packing: Packing, hidden: torch.Tensor | None = None
     ) -> torch.Tensor:
         """The output of layer 6, which all three tasks share. `hidden` marks the language model's targets."""
-        values = self.embedding_dropout(self.embedding(inputs, packing, hidden))
+        values = self.embedding(inputs, packing, hidden)
         for block in self.blocks:
             values = block(values, packing)
         if self.config.attention_window:

@@ -11,9 +11,7 @@ from torch.nn.functional import pad
 from .checkpoint_format import BATCH_NORM_EPSILON
 from .configuration import SegmentationConfig
 from .text_vocabulary import LEXICON_CLASS_BITS, LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
-from .winograd import convolve
 
-_WINOGRAD_SIZE = 128
 _ROW_MULTIPLE = 64
 # Each lexicon slot's word length, as an index of LEXICON_LENGTHS, and the place in the word.
 _SLOTS = [(kind, place) for kind, length in enumerate(LEXICON_LENGTHS) for place in range(length)]
@@ -58,16 +56,8 @@ class Convolution(Linear):
         self.offsets = offsets
 
     def forward(self, values: torch.Tensor, packing: Packing) -> torch.Tensor:  # type: ignore[override]
-        if self._gains_from_winograd(values):
-            return convolve(values, self.weight, packing.rows) + self.bias
         taps = pad(values, (0, 0, 1, 0)).index_select(0, packing.window(self.offsets).flatten())
         return super().forward(taps.view(-1, self.in_features))
-
-    def _gains_from_winograd(self, values: torch.Tensor) -> bool:
-        """Only where multiplying is the cost. In half precision it would round too much."""
-        is_plain_cpu = values.is_cpu and values.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-        is_large = min(*values.shape, self.out_features) >= _WINOGRAD_SIZE
-        return self.training and len(self.offsets) == 3 and is_plain_cpu and is_large
 
 
 class Block(nn.Module):

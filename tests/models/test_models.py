@@ -7,7 +7,7 @@ from torch.nn.functional import batch_norm, conv1d, cross_entropy, pad
 from transformers import AutoModelForTokenClassification, DataCollatorForTokenClassification, Trainer, TrainingArguments
 
 import hf_cws
-from hf_cws.models.network_layers import Convolution, Linear, Packing
+from hf_cws.models.network_layers import Linear, Packing
 from hf_cws.models.tokenization import FEATURES
 
 TEXT = "我们正在研究自然科学的历史。"
@@ -140,26 +140,21 @@ def test_missing_inputs_are_an_error(tokenizer):
 
 
 @pytest.mark.parametrize(
-    "settings",
-    [{"kernel_size": 2}, {"pos_tags": ["O"]}, {"standards": "pku"}, {"hidden_size": -1}, {"format_version": 9}],
+    ("settings", "message"),
+    [
+        ({"kernel_size": 2}, "kernel_size must be odd"),
+        ({"pos_tags": ["O"]}, 'No tag may be named "O"'),
+        ({"standards": "pku"}, "standards must be a list of strings"),
+        ({"standard": "pku"}, "no standard 'pku'"),
+        ({"hidden_size": -1}, "hidden_size must be like 256 and not negative"),
+        ({"dropout": "high"}, "dropout must be like 0.2"),
+        ({"num_hidden_layers": 0}, "cannot be empty or 0"),
+        ({"format_version": 9}, "format version 9 .* upgrade hf_cws"),
+    ],
 )
-def test_bad_configuration(settings):
-    with pytest.raises(ValueError, match=r"kernel_size|\"O\"|standards|hidden_size|upgrade"):
+def test_bad_configuration(settings, message):
+    with pytest.raises(ValueError, match=message):
         hf_cws.JointTaggerConfig(**settings)
-
-
-@given(lengths=st.lists(st.integers(0, 40), max_size=5), seed=st.integers(0, 9))
-def test_training_a_wide_convolution_matches_conv1d(lengths, seed):
-    torch.manual_seed(seed)
-    lengths = [*lengths, 130]
-    layer, values = Convolution(128, 130, range(-1, 2)), torch.randn(sum(lengths), 128, requires_grad=True)
-    weight = layer.weight.unflatten(1, (3, -1)).transpose(1, 2)
-    expected = torch.cat(
-        [conv1d(text.T, weight, layer.bias, padding=1).T for text in values.split(lengths) if len(text)]
-    )
-    actual = layer(values, Packing(torch.arange(130) < torch.tensor(lengths)[:, None]))
-    outcomes = [(out, *torch.autograd.grad(out.sin().sum(), (values, layer.weight))) for out in (actual, expected)]
-    torch.testing.assert_close(*outcomes, atol=1e-3, rtol=1e-3)
 
 
 @given(rows=st.integers(0, 130))
