@@ -61,6 +61,22 @@ gsd-test: {<<: *gsd, title: UD Chinese GSD test, path: ud/zh_gsd-ud-test.conllu.
 gsdsimp-dev: {<<: *gsd, title: UD Chinese GSDSimp dev, path: ud/zh_gsdsimp-ud-dev.conllu.xz}
 gsdsimp-test: {<<: *gsd, title: UD Chinese GSDSimp test, path: ud/zh_gsdsimp-ud-test.conllu.xz}
 
+.hong-kong: &hong-kong {credit: "Gerdes, Lee, Leung, Li and Wong; Universal Dependencies", terms: CC BY-SA 4.0}
+hk-test: {<<: *hong-kong, title: UD Chinese-HK, path: ud/zh_hk-ud-test.conllu.xz, standard: hk}
+cfl: {<<: *hong-kong, title: "UD Chinese-CFL (learners' essays)", path: ud/zh_cfl-ud-test.conllu.xz, standard: hk}
+cantonese-hk-test:
+  title: UD Cantonese-HK
+  path: cantonese/yue_hk-ud-test.conllu.xz
+  standard: cantonese-hk
+  credit: Gerdes, Lee, Leung and Wong; Universal Dependencies
+  terms: CC BY-SA 4.0
+hkcancor: {title: Hong Kong Cantonese Corpus, path: cantonese/hkcancor.pos.xz, standard: hkcancor, credit: Luke and Wong, terms: CC BY 4.0}
+
+# Its standard is coarser than any that the models learn, so judge by crossing errors.
+.medical: &medical {standard: medical, credit: Xing et al. 2018, terms: MIT repository}
+medical-dev: {<<: *medical, title: Medical forum dev, path: medical/forum-dev.seg.xz}
+medical-test: {<<: *medical, title: Medical forum test, path: medical/forum-test.seg.xz}
+
 .zhuxian: &zhuxian {standard: ctb, credit: Zhang et al. 2014, terms: "none stated; experiments only", research_only: true}
 zhuxian-train: {<<: *zhuxian, title: Zhuxian train, path: zhuxian/train.zhuxian.wordpos}
 zhuxian-dev: {<<: *zhuxian, title: Zhuxian dev, path: zhuxian/dev.zhuxian.wordpos}
@@ -91,7 +107,47 @@ reviews: {path: raw/reviews.txt.xz, title: Reviews, credit: SophonPlus/ChineseNl
 abstracts: {<<: *fewclue, path: raw/abstracts.txt.xz, title: Scientific abstracts}
 apps: {<<: *fewclue, path: raw/apps.txt.xz, title: App descriptions}
 headlines: {<<: *fewclue, path: raw/headlines.txt.xz, title: Headlines}
+wikipedia-more:
+  path: raw/wikipedia-more.txt.xz
+  title: Wikipedia extracts
+  credit: Wikipedia contributors, through jastfkjg/Chinese-relation-extraction, KazuhiraDZ/NLP-Learning and quqixun/ReadWiki-ZH
+  terms: CC BY-SA
+.chinaxiv: &chinaxiv
+  credit: The authors of ChinaXiv preprints, through DreamBlooms/ChinaXiv-201601-to-202209
+  terms: CC BY 4.0, as the repository states for all
+science: {<<: *chinaxiv, path: raw/science.txt.xz, title: Scientific preprints}
+medical-papers: {<<: *chinaxiv, path: raw/medical-papers.txt.xz, title: Medical preprints}
+fiction-early:
+  path: raw/fiction-early.txt.xz
+  title: Early modern fiction
+  credit: 鲁迅, 老舍, 萧红, 郁达夫, 张恨水, 王鲁彦 and 李劼人, through BlankRain/ebooks and Ac-heron/luxun
+  terms: public domain in China, and not in every country
+taiwan: {path: raw/taiwan.txt.xz, title: Text from Taiwan, credit: "frank890417/taiwan-md (probably largely machine-written) and moztw/cc0-sentences", terms: CC BY-SA 4.0; CC0}
+cantonese: {path: raw/cantonese.txt.xz, title: Cantonese sentences, credit: "raptorkwok, through pycantonese", terms: CC0}
+cooking: {path: raw/cooking.txt.xz, title: Cooking recipes, credit: Anduin2017/HowToCook, terms: public domain}
+dialogue:
+  path: raw/dialogue.txt.xz
+  title: Dialogue
+  credit: thu-coai/KdConv, thu-coai/CrossWOZ and scutcyr/CPED
+  terms: Apache-2.0 repositories; some is from television
+  research_only: true
+.unstated: &unstated {terms: none stated, research_only: true}
+social: {<<: *unstated, path: raw/social.txt.xz, title: Social media posts, credit: "dengxiuqi/WeiboSentiment, thunlp/Chinese_Rumor_Dataset and z17176/Chinese_conversation_sentiment"}
+finance: {<<: *unstated, path: raw/finance.txt.xz, title: Financial text, credit: supersymmetry-technologies/BBT-FinCUGE-Applications and wwwxmu/Dataset-of-financial-news-sentiment-classification}
+essays: {<<: *unstated, path: raw/essays.txt.xz, title: Literary essays, credit: lancopku/Chinese-Literature-NER-RE-Dataset}
+
+# Word lists: a word, its count and its category, between tabs.
+cc-cedict: {path: lexicons/cc-cedict.tsv.xz, title: CC-CEDICT, credit: MDBG and contributors, terms: CC BY-SA 4.0}
+thuocl: {path: lexicons/thuocl.tsv.xz, title: THUOCL, credit: "Tsinghua University (thunlp/THUOCL)", terms: MIT}
+mcbopomofo: {path: lexicons/mcbopomofo.tsv.xz, title: McBopomofo's phrases, credit: openvanilla/McBopomofo, terms: MIT}
+rime-cantonese: {path: lexicons/rime-cantonese.tsv.xz, title: rime-cantonese's words, credit: CanCLID, terms: CC BY 4.0}
 
 # Made by `hf-cws label`, which writes its credits beside it.
-model-labelled: {path: model-labelled.conllu.xz, title: Model-labelled text, standard: pku}
+model-labelled:
+  path: model-labelled/general.conllu.xz
+  title: Model-labelled text
+  standard: pku
+  credit: The sources of its text, and of its teacher's and student's training data
+  terms: those of every source
+  research_only: true
 model-labelled-gsd: {path: model-labelled-gsd.conllu.xz, title: Model-labelled Wikipedia and statutes, standard: gsd}

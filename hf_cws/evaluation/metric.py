@@ -16,6 +16,8 @@ Args:
         joint_recall, joint_f1 (micro), joint_macro_f1 and by_tag.
 Returns:
     precision, recall and f1, each from 0 to 1. A word is right if both its ends are.
+    crossing_rate, also from 0 to 1: the share of predicted words that take part of one gold word and some of
+        another. Unlike a finer or coarser cut, such a word is wrong under any standard.
 """
 
 
@@ -23,6 +25,11 @@ def _spans(words: Sequence[str]) -> dict[tuple[int, int], int]:
     """The index of the word at each (start, end)."""
     edges = [0, *accumulate(len("".join(word.split())) for word in words)]
     return {(edges[i], edges[i + 1]): i for i in range(len(words)) if edges[i] < edges[i + 1]}
+
+
+def _count_crossing(predicted: Collection[tuple[int, int]], gold: Collection[tuple[int, int]]) -> int:
+    cuts = {edge for span in gold for edge in span}
+    return sum(not cuts.issuperset(span) and not cuts.isdisjoint(range(span[0] + 1, span[1])) for span in predicted)
 
 
 def _ratio(part: float, whole: float) -> float:
@@ -82,6 +89,7 @@ class WordSegmentation(evaluate.Metric):
             predicted_spans, gold_spans = _spans(predicted), _spans(gold)
             matches = [(predicted_spans[span], i) for span, i in gold_spans.items() if span in predicted_spans]
             words.update(correct=len(matches), predicted=len(predicted_spans), gold=len(gold_spans))
+            words["crossing"] += _count_crossing(predicted_spans, gold_spans)
             words["oov"] += sum(gold[index] not in known for index in gold_spans.values())
             words["oov_correct"] += sum(gold[index] not in known for _, index in matches)
             if predicted_tags is not None and reference_tags is not None:
@@ -92,6 +100,7 @@ class WordSegmentation(evaluate.Metric):
                 tags["predicted"].update(ours[index] for index in predicted_spans.values())
                 tags["gold"].update(theirs[index] for index in gold_spans.values())
         scores: dict[str, Any] = _scores(words["correct"], words["predicted"], words["gold"])
+        scores["crossing_rate"] = _ratio(words["crossing"], words["predicted"])
         if vocabulary is not None:
             scores["oov_rate"] = _ratio(words["oov"], words["gold"])
             scores["oov_recall"] = _ratio(words["oov_correct"], words["oov"])
