@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hf_cws import Segmenter
 from hf_cws.corpora import Sentence
+from hf_cws.corpora.catalogue import find_source
 from hf_cws.evaluation import run_segmenter, score_sentences
 from hf_cws.records import write_record
-from hf_cws.training.recipe import find_source
 
 RESULTS = Path(__file__).parent.parent / "results" / "pku-errors.json"
 ROWS = ("dcn-paper-pku", "mt-dcn-paper")

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from ..locating import DEFAULT_SEGMENTER
-from .options import Commands, add_corpus, add_model, corpus_entry, load_segmenter
+from .options import Commands, add_corpus, add_model, load_segmenter
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,6 +22,13 @@ def add_commands(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
+def corpus_entry(args: argparse.Namespace, location: str, split: str) -> dict[str, Any]:
+    """A data set named on the command line, as a recipe would list it."""
+    from ..corpora.catalogue import source_entry
+
+    return source_entry(location, format=args.format, name=args.name, split=split, encoding=args.encoding)
+
+
 def _print_table(scores: dict[str, Any], by_tag: bool) -> None:
     for name, score in scores.items():
         if name != "by_tag":
@@ -34,9 +41,9 @@ def _print_table(scores: dict[str, Any], by_tag: bool) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..corpora.catalogue import find_source
     from ..corpora.formats import read_file, read_word_list
-    from ..evaluation import run_segmenter, score_sentences
-    from ..training.recipe import find_source
+    from ..evaluation import head_for, run_segmenter, score_sentences
 
     source = find_source(corpus_entry(args, args.gold, args.split), args.data_dir)
     gold = source.sentences()
@@ -44,8 +51,8 @@ def run(args: argparse.Namespace) -> None:
         predicted = read_file(args.predictions, encoding=args.encoding)
     else:
         segmenter = load_segmenter(args)
-        if not args.standard and source.standard != segmenter.standard and source.standard in segmenter.standards:
-            segmenter = load_segmenter(args, source.standard)
+        if not args.standard and (head := head_for(source.standard, segmenter.standards)):
+            segmenter = load_segmenter(args, head)
         predicted = run_segmenter(segmenter, [sentence.text for sentence in gold])
     vocabulary = source.official_vocabulary()
     if args.vocabulary:

@@ -17,17 +17,19 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--student-weight", type=float, default=0.4, help="its vote beside the teacher's 1 (0.4)")
     parser.add_argument("--characters", type=int, default=1_000_000, help="how much to label (1000000)")
     parser.add_argument("--standard", help="default: the teacher's first")
-    parser.add_argument("--int8", action="store_true", help="quantise the teacher, for speed on a CPU")
+    parser.add_argument(
+        "--bf16", action="store_true", help="run the teacher in bfloat16: faster if the hardware has it"
+    )
     parser.add_argument("--data-dir", default=".", help="the folder of the data sets that recipes name")
     add_encoding(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..corpora.catalogue import find_source, source_entry
     from ..training.distillation.labelling import Labeller, label_files
-    from ..training.recipe import find_source, source_entry
 
     sources = [find_source(source_entry(name) | {"encoding": args.encoding}, args.data_dir) for name in args.inputs]
-    labeller = Labeller(args.teacher, args.student, args.standard, args.student_weight, args.int8)
+    labeller = Labeller(args.teacher, args.student, args.standard, args.student_weight, args.bf16)
     count = label_files(labeller, sources, args.output.expanduser(), args.characters)
     print(f"Wrote {count:,} model-labelled characters to {args.output}")

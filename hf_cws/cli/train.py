@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from .options import Commands, add_corpus, corpus_entry
+from .evaluate import corpus_entry
+from .options import Commands, add_corpus
 
 _STANDARD_PREFIX = re.compile(r"([\w-]+)=(.+)")
 

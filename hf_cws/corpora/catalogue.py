@@ -1,41 +1,35 @@
-"""A data set as a recipe names it: where it is, which part to take, and whom to credit."""
+"""A data set as a recipe or a command names it: where it is, which part to take, and whom to credit."""
 
-from dataclasses import dataclass, field
+# ruff: noqa: RUF012 (pydantic copies each default)
+
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from datasets import Dataset
 
 from ..models.text_files import read_lines
-from ..segmenter import Segmenter
+from ..settings import Settings, read_yaml
 from . import Sentence, load_corpus, load_sighan_words, select_parts, to_sentences
 from .loading import HUB_PREFIX, SIGHAN_PREFIX
 from .sighan import SIGHAN_CORPORA
 
-_NAME_TAG = "nr"
-_LONGEST_NAME_PART = 2
+Loaded = dict[tuple[Any, ...], Dataset]  # Files already read, for sources that are parts of the same one.
 
 
-def with_whole_names(sentence: Sentence) -> Sentence:
-    """Join each surname to its given name, which the PKU standard tags as two words."""
-    words: list[str] = []
-    tags: list[str] = []
-    follows_surname = False
-    for word, tag in zip(sentence.words, sentence.pos, strict=True):
-        is_part = tag == _NAME_TAG and len(word) <= _LONGEST_NAME_PART
-        if is_part and follows_surname and words[-1] + word in sentence.text:
-            words[-1] += word
-            follows_surname = False
-        else:
-            words.append(word)
-            tags.append(tag)
-            follows_surname = is_part
-    return Sentence(sentence.text, words, tags)
+def _is_remote(path: str) -> bool:
+    return path.startswith((HUB_PREFIX, SIGHAN_PREFIX))
 
 
-@dataclass
-class Source:
-    """docs/training.md describes each field."""
+def _sighan_name(path: str, name: str | None) -> str | None:
+    if path.startswith(SIGHAN_PREFIX):
+        return path.removeprefix(SIGHAN_PREFIX)
+    return name if name in SIGHAN_CORPORA and not _is_remote(path) else None
+
+
+class Source(Settings, title="data set"):
+    """Make one with `find_source`. docs/training.md describes each field."""
 
     path: str
     id: str = ""
@@ -44,45 +38,23 @@ class Source:
     split: str = "train"
     encoding: str = "utf-8"
     standard: str = ""
-    rows: list[list[int]] = field(default_factory=list)
+    rows: list[list[int]] = []
     scheme: str = "random"
-    parts: list[str] = field(default_factory=list)
+    parts: list[str] = []
     keep_tags: bool = True
-    tag_with: str | None = None
-    join_names: bool = False
     shared_run: int = 0
     max_characters: int = 0
-    repeat: int = 1
     title: str = ""
     credit: str = ""
     terms: str = ""
     research_only: bool = False
 
-    def __post_init__(self) -> None:
-        self.loaded: dict[tuple[Any, ...], Dataset] = {}  # Shared within a recipe, whose splits come from one file.
-        if self._sighan_name:
-            self.standard = self.standard or self._sighan_name
-            self.research_only, self.terms = True, self.terms or "non-commercial"
-        # Only the last part of a path, because the title ends up in a card that may be published.
-        public_name = self.path if self.is_remote else Path(self.path).name
-        self.id = self.id or "-".join([public_name, *filter(None, [self.name]), *self.parts])
-        self.title = self.title or self.id
-
-    @property
-    def is_remote(self) -> bool:
-        return self.path.startswith((HUB_PREFIX, SIGHAN_PREFIX))
-
-    @property
-    def _sighan_name(self) -> str | None:
-        if self.path.startswith(SIGHAN_PREFIX):
-            return self.path.removeprefix(SIGHAN_PREFIX)
-        return self.name if self.name in SIGHAN_CORPORA and not self.is_remote else None
-
-    def dataset(self) -> Dataset:
-        options: dict[str, Any] = {name: getattr(self, name) for name in ("format", "name", "split", "encoding")}
-        if (key := (self.path, *options.values())) not in self.loaded:
-            self.loaded[key] = load_corpus(self.path, **options)
-        dataset = self.loaded[key]
+    def dataset(self, loaded: Loaded | None = None) -> Dataset:
+        loaded = {} if loaded is None else loaded
+        options = self.model_dump(include={"format", "name", "split", "encoding"})
+        if (key := (self.path, *options.values())) not in loaded:
+            loaded[key] = load_corpus(self.path, **options)
+        dataset = loaded[key]
         if self.rows:
             dataset = dataset.select([row for start, stop in self.rows for row in range(start, stop)])
         if self.parts:
@@ -91,17 +63,10 @@ class Source:
             raise ValueError(f"{self.title} holds no sentences.")
         return dataset
 
-    def sentences(self) -> list[Sentence]:
-        sentences = to_sentences(self.dataset())
+    def sentences(self, loaded: Loaded | None = None) -> list[Sentence]:
+        sentences = to_sentences(self.dataset(loaded))
         sentences = sentences[:: self._stride([sentence.text for sentence in sentences])]
-        if self.tag_with:
-            tagger = Segmenter.from_pretrained(self.tag_with)
-            sentences = [row._replace(pos=[tag for _, tag in tagger.tag_words(row.words)]) for row in sentences]
-        if self.join_names:
-            if not all(row.pos for row in sentences):
-                raise ValueError(f"join_names needs PKU tags, which {self.title} lacks; add tag_with: tagger-small.")
-            sentences = list(map(with_whole_names, sentences))
-        return sentences if self.keep_tags or self.tag_with else [sentence._replace(pos=[]) for sentence in sentences]
+        return sentences if self.keep_tags else [sentence._replace(pos=[]) for sentence in sentences]
 
     def raw_lines(self) -> list[str]:
         lines = [line for line in map(str.strip, read_lines(self.path, self.encoding)) if line]
@@ -109,10 +74,47 @@ class Source:
 
     def official_vocabulary(self) -> set[str] | None:
         """The word list by which the bakeoff tells out-of-vocabulary words, for a SIGHAN test set."""
-        if self.split != "test" or not self._sighan_name:
+        if self.split != "test" or not (name := _sighan_name(self.path, self.name)):
             return None
-        return load_sighan_words(self._sighan_name, None if self.is_remote else self.path)
+        return load_sighan_words(name, None if _is_remote(self.path) else self.path)
 
     def _stride(self, texts: list[str]) -> int:
         """Thin out evenly, since files are often sorted by topic."""
         return max(1, -(-sum(map(len, texts)) // self.max_characters)) if self.max_characters else 1
+
+
+SourceKind = TypeVar("SourceKind", bound=Source)
+
+
+@cache
+def _catalogue() -> dict[str, dict[str, Any]]:
+    return read_yaml(Path(__file__).with_name("corpora.yaml"))
+
+
+def source_entry(name_or_path: str, **reading: Any) -> dict[str, Any]:
+    """`reading` says how to read a path; the catalogue knows how to read its own."""
+    return {"id": name_or_path} if name_or_path in _catalogue() else {"path": name_or_path, **reading}
+
+
+def find_source(
+    entry: str | Mapping[str, Any],
+    data_dir: str | Path = ".",
+    kind: type[SourceKind] = Source,  # type: ignore[assignment]
+) -> SourceKind:
+    """Resolve a path, a name from corpora.yaml, or a table of settings with `path` or `id`."""
+    if isinstance(entry, str):
+        entry = source_entry(entry)
+    if not isinstance(entry, Mapping):
+        raise ValueError(f"A data set is a path, a name or a table of settings, not {entry!r}.")
+    if known := _catalogue().get(entry.get("id", ""), {}):
+        known = {**known, "path": str(Path(data_dir).expanduser() / known["path"])}
+    elif "path" not in entry:
+        raise ValueError(f"The data set {dict(entry)} needs a path, or an id from {', '.join(_catalogue())}.")
+    source = kind.checked({**known, **entry})
+    # Only the last part of a path, because the title ends up in a card that may be published.
+    public_name = source.path if _is_remote(source.path) else Path(source.path).name
+    id = source.id or "-".join([public_name, *filter(None, [source.name]), *source.parts])
+    implied: dict[str, Any] = {"id": id, "title": source.title or id}
+    if name := _sighan_name(source.path, source.name):
+        implied.update(standard=source.standard or name, terms=source.terms or "non-commercial", research_only=True)
+    return source.model_copy(update=implied)

@@ -1,13 +1,11 @@
 """Scoring against gold corpora."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from ..corpora import Sentence
+from ..segmenter import Segmenter
 from .metric import WordSegmentation
-
-if TYPE_CHECKING:
-    from ..segmenter import Segmenter
 
 
 def load_metric() -> WordSegmentation:
@@ -32,7 +30,16 @@ def score_sentences(
     )
 
 
-def run_segmenter(segmenter: "Segmenter", texts: Sequence[str]) -> list[Sentence]:
+def percentages(scores: Mapping[str, Any]) -> dict[str, float]:
+    return {name: round(100 * score, 2) for name, score in scores.items() if isinstance(score, float)}
+
+
+def head_for(standard: str, heads: Collection[str]) -> str | None:
+    """The head that scores a gold set: its own standard's if the model has it, or None for the default."""
+    return standard if standard in heads else None
+
+
+def run_segmenter(segmenter: Segmenter, texts: Sequence[str]) -> list[Sentence]:
     if not segmenter.pos_tags:
         return [Sentence(text, words, []) for text, words in zip(texts, segmenter.cut_batch(texts), strict=True)]
     return [

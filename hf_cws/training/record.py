@@ -1,9 +1,5 @@
-"""The record of a training run, from which cards and the docs' tables are made.
+"""Make the record of a run: its settings, credits and scores, without any local path."""
 
-It may be published, so it holds names and credits but no local path.
-"""
-
-import dataclasses
 import platform
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,39 +10,41 @@ import torch
 from ..corpora.catalogue import Source
 from ..hardware import processor_name
 from ..locating import locate
-from ..records import RECORD_FILE, read_labelling_record, read_record
+from ..records import Credit, RunRecord, read_labelling_record, read_run
 from .recipe import Recipe, encoder_name
 
-JIEBA_CREDIT = {"title": "jieba 0.42.1 dictionary (lexicon features)", "credit": "Sun Junyi", "terms": "MIT"}
 _PRIVATE_ARGUMENTS = ("dir", "token", "hub_", "resume", "deepspeed", "fsdp", "config")
 
 
-def credit(source: Source, use: str) -> dict[str, Any]:
-    fields = ("title", "credit", "terms", "research_only")
-    return {"use": use} | {name: getattr(source, name) for name in fields}
+def credit(use: str, title: str, author: str = "", terms: str = "", research_only: bool = False) -> Credit:
+    return Credit(use=use, title=title, credit=author, terms=terms, research_only=research_only)
 
 
-def inherited_credits(record: Mapping[str, Any], through: str) -> list[dict[str, Any]]:
-    return [entry | {"use": f"through {through}"} for entry in record.get("data", [])]
+def source_credit(use: str, source: Source) -> Credit:
+    return credit(use, source.title, source.credit, source.terms, source.research_only)
 
 
-def _credits(recipe: Recipe) -> list[dict[str, Any]]:
-    credits = []
+def inherited_credits(folder: Path, through: str) -> list[Credit]:
+    record = read_run(folder)
+    return [{**entry, "use": f"through {through}"} for entry in record["data"]] if record else []
+
+
+def _credits(recipe: Recipe) -> list[Credit]:
+    credits: list[Credit] = []
     for source in recipe.train:
         use = "training data, with model-labelled tags" if source.tag_with else "training data"
-        credits += read_labelling_record(source.path).get("data", [credit(source, use)])
-    credits += [credit(source, "unlabelled text") for source in recipe.unlabelled]
-    if lexicon := recipe.vocabulary.lexicon:
-        named = JIEBA_CREDIT if lexicon == "jieba" else {"title": Path(lexicon).name, "credit": "", "terms": ""}
-        credits.append({"use": "lexicon", "research_only": False, **named})
+        credits += read_labelling_record(source.path).get("data", [source_credit(use, source)])
+    credits += [source_credit("unlabelled text", source) for source in recipe.unlabelled]
+    if (lexicon := recipe.vocabulary.lexicon) == "jieba":
+        credits.append(credit("lexicon", "jieba 0.42.1 dictionary (lexicon features)", "Sun Junyi", "MIT"))
+    elif lexicon:
+        credits.append(credit("lexicon", Path(lexicon).name))
     encoders = {"encoder": recipe.model.get("encoder"), "character vectors": encoder_name(recipe.vectors.characters)}
     for use, encoder in encoders.items():
         if encoder:
-            named = {"title": _public_name(encoder), "credit": "its publisher", "terms": "see its model card"}
-            credits.append({"use": use, "research_only": False, **named})
+            credits.append(credit(use, _public_name(encoder), "its publisher", "see its model card"))
     if recipe.init_from:
-        parent = read_record(locate(recipe.init_from) / RECORD_FILE)
-        credits += inherited_credits(parent, _public_name(recipe.init_from))
+        credits += inherited_credits(locate(recipe.init_from), _public_name(recipe.init_from))
     # One row for each corpus, listing its uses.
     uses: dict[str, dict[str, None]] = {}
     for entry in credits:
@@ -67,7 +65,7 @@ def _public_settings(recipe: Recipe) -> dict[str, Any]:
             if not any(part in name for part in _PRIVATE_ARGUMENTS)
         }
 
-    sections = {name: dataclasses.asdict(getattr(recipe, name)) for name in ("vocabulary", "vectors", "data")}
+    sections = {name: getattr(recipe, name).model_dump() for name in ("vocabulary", "vectors", "data")}
     sections |= {"model": recipe.model, "trainer": recipe.trainer}
     return {name: without_paths(settings) for name, settings in sections.items()} | {
         "init_from": recipe.init_from and _public_name(recipe.init_from),
@@ -84,11 +82,7 @@ def _curve(log_history: Iterable[Mapping[str, Any]]) -> list[dict[str, float]]:
     ]
 
 
-def percentages(scores: Mapping[str, Any]) -> dict[str, float]:
-    return {name: round(100 * score, 2) for name, score in scores.items() if isinstance(score, float)}
-
-
-def make_record(recipe: Recipe, trainer: Any, loading_seconds: float, scores: list[dict[str, Any]]) -> dict[str, Any]:
+def make_record(recipe: Recipe, trainer: Any, loading_seconds: float, scores: list[dict[str, Any]]) -> RunRecord:
     device, history = trainer.args.device, trainer.state.log_history
     hardware = f"{processor_name()} ({platform.machine()}), {torch.get_num_threads()} thread(s)"
     config = trainer.model.config

@@ -1,7 +1,6 @@
 """Train what a recipe describes, score it, and save it with its record and card."""
 
 import gc
-import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,32 +15,32 @@ from safetensors.torch import save_file
 from transformers import TrainingArguments, set_seed
 
 from ..corpora import Sentence
-from ..corpora.catalogue import Source
-from ..evaluation import run_segmenter, score_sentences
+from ..corpora.catalogue import Loaded, Source
+from ..evaluation import head_for, percentages, run_segmenter, score_sentences
 from ..hub.cards import write_card
 from ..hub.publishing import push
-from ..locating import locate
-from ..records import RECORD_FILE, write_record
+from ..records import RunRecord, write_run
 from ..segmenter import Segmenter
 from .data.batches import Batches
 from .data.encoding import encode_sentences, predict
 from .data.sentences import HeldOutText, pieces_of, training_sentences
 from .distillation.teacher import Teacher
 from .papers.baselines import BiLSTMTagger
-from .recipe import UNNAMED_STANDARD, Recipe
-from .record import make_record, percentages
+from .recipe import Recipe
+from .record import make_record
 from .students import continued_student, new_student, tag_set
 from .trainer import SegmentationTrainer, training_arguments
+from .winograd import use_winograd
 
 Predictor = Callable[[Sequence[str], str], list[Sentence]]
-Gold = list[tuple[Source, list[Sentence]]]
+Gold = Sequence[tuple[Source, list[Sentence]]]
 
 
 def _score(predictor: Predictor, gold: Gold, standards: list[str]) -> list[dict[str, Any]]:
     """A set in a standard that was not trained is scored with the first one that was."""
     rows = []
     for source, sentences in gold:
-        head = source.standard if source.standard in standards else standards[0]
+        head = head_for(source.standard, standards) or standards[0]
         predicted = predictor([sentence.text for sentence in sentences], head)
         if head != source.standard:
             predicted = [sentence._replace(pos=[]) for sentence in predicted]
@@ -78,6 +77,7 @@ def _prepare_student(
     for module in model.modules():
         if isinstance(module, torch.nn.Embedding):
             module.sparse = args.device.type == "cpu" and args.world_size == 1
+    use_winograd(model)
     batches = Batches(
         examples.row_columns["standard_ids"],
         args.per_device_train_batch_size,
@@ -104,14 +104,6 @@ def _prepare_teacher(
     return teacher.model, teacher.tokenizer, options, teacher.predict
 
 
-def _name_standards(recipe: Recipe) -> None:
-    """Data without a named standard continues the checkpoint's own."""
-    config = json.loads((locate(recipe.init_from or "") / "config.json").read_text(encoding="utf-8"))
-    for source in (*recipe.train, *recipe.dev, *recipe.test):
-        if source.standard == UNNAMED_STANDARD:
-            source.standard = config["standard"] or config["standards"][0]
-
-
 def _save(model: Any, tokenizer: Any, output: Path, half_precision: bool) -> None:
     model.save_pretrained(output)
     tokenizer.save_pretrained(output)
@@ -121,10 +113,6 @@ def _save(model: Any, tokenizer: Any, output: Path, half_precision: bool) -> Non
             for name, tensor in model.state_dict().items()
         }
         save_file(tensors, output / "model.safetensors", {"format": "pt"})
-
-
-def _with_sentences(sources: list[Source]) -> Gold:
-    return [(source, source.sentences()) for source in sources]
 
 
 @contextmanager
@@ -139,17 +127,19 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, Any]:
-    """Returns the run's record, which is empty on all but the main process."""
+def train(recipe: Recipe, output: Path, *, resume: bool = False) -> RunRecord | None:
+    """Returns the run's record, or None on all but the main process."""
     args = training_arguments(recipe, output, resume)
     set_seed(args.seed)
-    if recipe.init_from:
-        _name_standards(recipe)
     started, is_teacher = time.process_time(), recipe.model.get("type") == "teacher"
     with _collector_paused():
-        dev, test, others = (_with_sentences(sources) for sources in (recipe.dev, recipe.test, recipe.held_out))
-        held_out = HeldOutText(row.text for _, rows in dev + test + others for row in rows)
-        by_standard = training_sentences(recipe, held_out, args.seed)
+        loaded: Loaded = {}
+        dev, test, others = (
+            [(source, source.sentences(loaded)) for source in sources]
+            for sources in (recipe.dev, recipe.test, recipe.held_out)
+        )
+        held_out = HeldOutText(row.text for _, rows in (*dev, *test, *others) for row in rows)
+        by_standard = training_sentences(recipe, held_out, args.seed, loaded)
         raw = held_out.remove_from_raw(line for source in recipe.unlabelled for line in source.raw_lines())
         model, tokenizer, options, predictor = (
             _prepare_teacher(recipe, args, by_standard)
@@ -162,7 +152,7 @@ def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, An
     trainer = SegmentationTrainer(model, args, score_dev=score_dev, processing_class=tokenizer, **options)
     trainer.train_or_resume()
     if not trainer.is_world_process_zero():
-        return {}
+        return None
     _save(model.eval(), tokenizer, output, recipe.half_precision)
     if not is_teacher and not isinstance(model, BiLSTMTagger):  # Score the saved files as users will run them.
 
@@ -171,7 +161,7 @@ def train(recipe: Recipe, output: Path, *, resume: bool = False) -> dict[str, An
 
     record = make_record(recipe, trainer, loading_seconds, _score(predictor, test, recipe.standards))
     write_card(record, output)
-    write_record(record, output / RECORD_FILE)
+    write_run(record, output)
     if args.push_to_hub:  # The Trainer has pushed each epoch; this is the best one, with our card.
         push(output, trainer.hub_model_id or recipe.name, token=args.hub_token)
     return record

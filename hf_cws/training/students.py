@@ -17,8 +17,9 @@ from ..models.text_files import read_lines
 from ..models.text_vocabulary import UNKNOWN, Vocabulary
 from ..models.text_vocabulary_building import Lexicon, build_vocabulary, symbols_of
 from ..models.tokenization import CharBigramTokenizer
+from ..settings import check_options
 from .papers.baselines import BiLSTMTagger, BiRNNTagger
-from .recipe import Recipe, check_options
+from .recipe import Recipe
 
 JIEBA = "jieba"
 MODEL_CLASSES: dict[str, Any] = {
@@ -90,7 +91,8 @@ def mix_out(embedding: torch.nn.Embedding, rate: float) -> None:
 
 
 def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[str], seed: int) -> None:
-    from .pretraining.vectors import character_topics, pretrained_vectors  # gensim takes seconds to import.
+    from .pretraining.topics import character_topics
+    from .pretraining.vectors import pretrained_vectors  # gensim takes seconds to import.
 
     settings, embedding = recipe.vectors, model.embedding
     texts = texts[:: -(-sum(map(len, texts)) // settings.max_characters)]
@@ -103,7 +105,7 @@ def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[st
             if settings.mixout:
                 mix_out(layer, settings.mixout)
     if topics := model.config.topics:
-        embedding.topics.copy_(torch.from_numpy(character_topics(vocabulary, texts, topics, settings, seed)))
+        embedding.topics.copy_(torch.from_numpy(character_topics(vocabulary, texts, topics, seed)))
 
 
 def new_student(

@@ -10,9 +10,10 @@ import torch
 from torch.utils.data import DataLoader
 from transformers import Trainer, TrainingArguments
 
+from ..settings import check_options
 from .data.batches import Batches, Examples
 from .optimizer import LazyAdamW
-from .recipe import Recipe, check_options
+from .recipe import Recipe
 
 RUN_STATE_FOLDER = "checkpoints"
 

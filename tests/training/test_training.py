@@ -13,11 +13,11 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer, BertCon
 from hf_cws import Segmenter, load_corpus
 from hf_cws.cli import main
 from hf_cws.corpora import Sentence
-from hf_cws.corpora.catalogue import with_whole_names
 from hf_cws.evaluation import run_segmenter, score_sentences
 from hf_cws.records import read_labelling_record, write_labelling_record
 from hf_cws.training.data.batches import Batches
 from hf_cws.training.data.sentences import HeldOutText, shorten
+from hf_cws.training.data.sources import with_whole_names
 from hf_cws.training.distillation.labelling import Labeller
 from hf_cws.training.distillation.teacher import Teacher
 from hf_cws.training.optimizer import LazyAdamW
@@ -334,9 +334,9 @@ def test_the_open_tagger_learns_from_open_data_alone(name):
         ("model.hiden_size=3", "did you mean 'hidden_size'"),
         ("trainer.epochs=3", "Unknown trainer option 'epochs'"),
         ("trainer.learning_rate=fast", "learning_rate"),
-        ("data.max_length=long", "must be of type int"),
+        ("data.max_length=long", "data.max_length should be a valid integer"),
         ("model.lexicon_size=8", "vocabulary.lexicon"),
-        ("vectors.mixout=50", "from 0 to 1"),
+        ("vectors.mixout=50", "less than or equal to 1"),
         ("seed", "key=value"),
     ],
 )

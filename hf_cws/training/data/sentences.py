@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...corpora import Sentence
+from ...corpora.catalogue import Loaded
 from ..recipe import Recipe
 
 _SENTENCE_ENDS = frozenset("。！？!?")
@@ -115,12 +116,12 @@ def keep_novel(sentences: list[Sentence], novelty: float, generator: random.Rand
     return kept
 
 
-def training_sentences(recipe: Recipe, held_out: HeldOutText, seed: int) -> dict[str, list[Sentence]]:
+def training_sentences(recipe: Recipe, held_out: HeldOutText, seed: int, loaded: Loaded) -> dict[str, list[Sentence]]:
     """The training sentences of each standard."""
     settings, generator = recipe.data, random.Random(seed)
     by_standard: dict[str, list[Sentence]] = {standard: [] for standard in recipe.standards}
     for source in recipe.train:
-        sentences = held_out.remove_from(source.sentences(), source.shared_run)
+        sentences = held_out.remove_from(source.sentences(loaded), source.shared_run)
         if not sentences:
             raise ValueError(f"Every sentence of {source.title} is also in a dev or test set; hold out others.")
         if settings.max_length:

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import warnings
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 from pathlib import Path
@@ -14,16 +13,17 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from ...corpora import Sentence
 from ...corpora.catalogue import Source
+from ...evaluation import head_for
 from ...locating import locate
 from ...models.text_characters import SPACE, character_kinds, code_points
 from ...models.text_files import read_lines
 from ...models.text_rules import CUT, FREE
 from ...models.text_vocabulary import pack
 from ...output_files import write_atomically
-from ...records import RECORD_FILE, read_record, write_labelling_record
+from ...records import write_labelling_record
 from ...tokens import Token, as_conllu
 from ..data.encoding import label_logits
-from ..record import credit, inherited_credits
+from ..record import inherited_credits, source_credit
 from .teacher import Teacher
 
 _SHORTEST_PIECE = 6
@@ -36,19 +36,15 @@ _EXAMPLES_OF_A_DOUBT = 3
 class Labeller:
     """The student has usually seen more gold text than the teacher had time for, so it gets a vote too."""
 
-    def __init__(self, teacher: str, student: str, standard: str | None, student_weight: float, int8: bool) -> None:
+    def __init__(self, teacher: str, student: str, standard: str | None, student_weight: float, bf16: bool) -> None:
         self.folders = locate(teacher), locate(student)
-        self.teacher = Teacher.from_pretrained(str(self.folders[0]))
+        self.teacher = Teacher.from_pretrained(str(self.folders[0]), dtype=torch.bfloat16 if bf16 else torch.float32)
         self.student = AutoModelForTokenClassification.from_pretrained(self.folders[1])
         self.tokenizer = AutoTokenizer.from_pretrained(self.folders[1])
         self.standard = standard or self.teacher.standards[0]
-        self.student_standard = self.standard if self.standard in self.student.config.standards else None
-        self.student_weight, self.int8 = student_weight, int8
-        if int8:
-            with warnings.catch_warnings(action="ignore"):  # Deprecated, but its successor has no fast CPU kernel.
-                settings = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-                torch.ao.quantization.quantize_dynamic(self.teacher.model.base_model, settings, inplace=True)
-        elif device := torch.accelerator.current_accelerator(check_available=True):
+        self.student_standard = head_for(self.standard, self.student.config.standards)
+        self.student_weight = student_weight
+        if device := torch.accelerator.current_accelerator(check_available=True):
             self.teacher.model.to(device)
 
     def student_odds(self, texts: Sequence[str]) -> list[np.ndarray]:
@@ -114,7 +110,7 @@ def _work_folder(labeller: Labeller, sources: Sequence[Source], output: Path) ->
     if output.exists() and any(map(output.samefile, inputs)):
         raise ValueError("The output would overwrite an input; write to another file.")
     files = [*inputs, *(folder / "model.safetensors" for folder in labeller.folders)]
-    settings = (list(map(_digest, files)), labeller.standard, labeller.student_weight, labeller.int8)
+    settings = (list(map(_digest, files)), labeller.standard, labeller.student_weight, labeller.teacher.model.dtype)
     folder = Path(f"{output}.parts") / hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -151,8 +147,8 @@ def label_files(labeller: Labeller, sources: Sequence[Source], output: Path, cha
         for part in parts:
             with part.open("rb") as source_file:
                 shutil.copyfileobj(source_file, file)
-    credits = [credit(source, "model-labelled text") for source in sources]
+    credits = [source_credit("model-labelled text", source) for source in sources]
     for model_folder, role in zip(labeller.folders, ("the teacher", "the labelling student"), strict=True):
-        credits += inherited_credits(read_record(model_folder / RECORD_FILE), role)
+        credits += inherited_credits(model_folder, role)
     write_labelling_record(output, labeller.standard, credits)
     return sum(map(len, ranked))

@@ -20,9 +20,9 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 from ...corpora import Sentence
 from ...models.text_characters import OTHER, character_kinds
 from ...models.text_vocabulary_building import character_folds
+from ...settings import check_options
 from ..data.batches import IGNORED_LABEL, Examples
 from ..data.sentences import pieces_of
-from ..recipe import check_options
 
 _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 # Common Chinese punctuation that BERT's vocabulary lacks.

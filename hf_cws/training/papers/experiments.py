@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ...records import write_record
-from ..recipe import RECIPES, check_options, load_recipe, read_yaml
+from ...settings import check_options, read_yaml
+from ..recipe import RECIPES, load_recipe
 
 
 def tables() -> dict[str, dict[str, Any]]:
-    return {name: rows for name, rows in read_yaml(RECIPES / "experiments.yaml").items() if name[0] != "."}
+    return read_yaml(RECIPES / "experiments.yaml")
 
 
 def reproduce(names: Iterable[str], data_dir: Path, runs: Path, results: Path, overrides: dict[str, Any]) -> None:

@@ -1,69 +1,34 @@
-"""Pretrained character and bigram vectors (word2vec, counted contexts, or an encoder's) and character topics (LDA)."""
+"""Pretrained character and bigram vectors: word2vec, counted contexts, a file's or an encoder's."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors, LdaModel, Word2Vec
+from gensim.models import KeyedVectors, Word2Vec
 from transformers import AutoModel, AutoTokenizer
 
-from ...locating import cache_folder
 from ...models.text_characters import OTHER, character_kinds
 from ...models.text_files import plain_name
 from ...models.text_vocabulary import UNKNOWN, Vocabulary
 from ...models.text_vocabulary_building import character_folds, symbols_of
-from ...output_files import write_atomically
 from ..recipe import VectorSettings, encoder_name
 from .contexts import context_vectors
+from .passes import RowSentences, cached, embedding_rows
 
 _ENTRY_LENGTHS = {"unigram_ids": 1, "bigram_ids": 2}
 _DEVIATION = 0.3
-_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
-_SHORTEST_DOCUMENT = 50
+_WINDOW = _NEGATIVE_SAMPLES = 5
 
 
-def _cached(compute: Callable[[], np.ndarray], rows: np.ndarray, *settings: object) -> np.ndarray:
-    """Ablations and resumed runs share their pretraining."""
-    key = hashlib.sha256(rows.tobytes() + repr(settings).encode()).hexdigest()[:24]
-    path = cache_folder() / "vectors" / f"{key}.npy"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        result = compute()
-        with write_atomically(path) as file:
-            np.save(file, result)
-    return np.load(path)
-
-
-@dataclass
-class _Sentences:
-    rows: np.ndarray
-    ends: np.ndarray
-
-    def __iter__(self) -> Iterator[list[int]]:
-        for sentence in np.split(self.rows, self.ends):
-            known = sentence[sentence > 0].tolist()
-            for start in range(0, len(known), _LONGEST_SENTENCE):
-                yield known[start : start + _LONGEST_SENTENCE]
-
-
-def _embedding_rows(vocabulary: Vocabulary, texts: list[str], feature: str) -> _Sentences:
-    rows = vocabulary.look_up(symbols_of(vocabulary, texts))[feature]
-    return _Sentences(rows, np.cumsum([len(text) + 1 for text in texts]))
-
-
-def _train_word2vec(sentences: _Sentences, shape: tuple[int, int], settings: VectorSettings, seed: int) -> np.ndarray:
+def _train_word2vec(sentences: RowSentences, shape: tuple[int, int], settings: VectorSettings, seed: int) -> np.ndarray:
     def train() -> np.ndarray:
         # CBOW with negative sampling. More than one worker would make the result irreproducible.
         model = Word2Vec(
             sentences,
             vector_size=shape[1],
             sg=0,
-            negative=settings.negative,
-            window=settings.window,
+            negative=_NEGATIVE_SAMPLES,
+            window=_WINDOW,
             epochs=settings.epochs,
             min_count=1,
             workers=1,
@@ -73,7 +38,7 @@ def _train_word2vec(sentences: _Sentences, shape: tuple[int, int], settings: Vec
         table[model.wv.index_to_key] = model.wv.vectors
         return table
 
-    return _cached(train, sentences.rows, "word2vec", shape, settings.negative, settings.window, settings.epochs, seed)
+    return cached(train, sentences.rows, "word2vec", shape, _NEGATIVE_SAMPLES, _WINDOW, settings.epochs, seed)
 
 
 def _count_contexts(
@@ -82,7 +47,7 @@ def _count_contexts(
     rows = vocabulary.look_up(symbols_of(vocabulary, texts))
     entries, characters = rows[feature], rows["unigram_ids"]
     count = partial(context_vectors, entries, characters, _ENTRY_LENGTHS[feature], shape, seed)
-    return _cached(count, np.stack([entries, characters]), "contexts", feature, shape, seed)
+    return cached(count, np.stack([entries, characters]), "contexts", feature, shape, seed)
 
 
 def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
@@ -97,7 +62,7 @@ def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, fe
     length = _ENTRY_LENGTHS[feature]
     # Reversed, so that of two spellings with one row, the one listed first is kept.
     keys = [key for key in reversed(vectors.index_to_key) if len(key) == length]
-    rows = _embedding_rows(vocabulary, keys, feature).rows[:: length + 1]
+    rows = embedding_rows(vocabulary, keys, feature).rows[:: length + 1]
     if not rows.any():
         raise ValueError(f"{path} has no vector for any {length}-character entry of the vocabulary.")
     table = np.zeros(shape, np.float32)
@@ -124,7 +89,7 @@ def _read_encoder(name: str, shape: tuple[int, int], vocabulary: Vocabulary, fea
     vectors -= vectors.mean(axis=0)
     components = np.linalg.svd(vectors, full_matrices=False)[2][: shape[1]]
     table = np.zeros(shape, np.float32)
-    table[_embedding_rows(vocabulary, characters, feature).rows[::2]] = vectors @ components.T
+    table[embedding_rows(vocabulary, characters, feature).rows[::2]] = vectors @ components.T
     table[UNKNOWN] = 0
     return table
 
@@ -149,7 +114,7 @@ def pretrained_vectors(
     if origin in ("word2vec", "contexts") and shape[0] == 1:  # Only the unknown entry has a row to learn.
         return np.zeros(shape, np.float32)
     if origin == "word2vec":
-        table = _train_word2vec(_embedding_rows(vocabulary, texts, feature), shape, settings, seed)
+        table = _train_word2vec(embedding_rows(vocabulary, texts, feature), shape, settings, seed)
     elif origin == "contexts":
         table = _count_contexts(vocabulary, texts, feature, shape, seed)
     elif encoder := encoder_name(origin):
@@ -162,20 +127,3 @@ def pretrained_vectors(
         table[found] = _with_equal_lengths(table[found])
         return table
     return table * (_DEVIATION / table[found].std())
-
-
-def character_topics(
-    vocabulary: Vocabulary, texts: list[str], topics: int, settings: VectorSettings, seed: int
-) -> np.ndarray:
-    """P(topic | character) for each embedding row, from LDA with a line of text as a document."""
-    texts = [text for text in texts if len(text) >= _SHORTEST_DOCUMENT] or texts
-    documents = _embedding_rows(vocabulary, texts[:: -(-len(texts) // settings.topic_documents)], "unigram_ids")
-    size = vocabulary.sizes["vocab_size"]
-
-    def train() -> np.ndarray:
-        corpus = [list(Counter(document).items()) for document in documents]
-        model = LdaModel(corpus, topics, {row: str(row) for row in range(size)}, random_state=seed, eval_every=None)
-        counts = model.state.get_lambda().T
-        return (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
-
-    return _cached(train, documents.rows, "lda", size, topics, seed)
