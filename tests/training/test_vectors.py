@@ -1,8 +1,13 @@
+import json
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
+from training_helpers import SMALL, train
+from transformers import AutoTokenizer
 
 from hf_cws.models.text_vocabulary_building import build_vocabulary, symbols_of
 from hf_cws.training.pretraining.contexts import context_vectors, positive_pmi
@@ -70,3 +75,48 @@ def test_mixout_reads_whole_pretrained_vectors_in_training_only():
     torch.testing.assert_close(embedding.weight.grad[1], vectors.sum(dim=0))  # Only learnt ones learn.
     assert embedding.eval()(rows).eq(1).all()
     assert list(embedding.state_dict()) == ["weight"]
+
+
+def test_vectors_from_a_word2vec_file(tmp_path, corpus):
+    (vectors := tmp_path / "vectors.txt").write_text(
+        "2 8\n我們 1 2 3 4 5 6 7 8\n很长的词 0 0 0 0 0 0 0 1\n", encoding="utf-8"
+    )
+    train(
+        "dcn-paper",
+        tmp_path / "run",
+        "--train",
+        corpus,
+        *SMALL,
+        f"vectors.bigrams={vectors}",
+        "vectors.equal_lengths=false",
+        "trainer.learning_rate=0.0",
+    )
+    row = AutoTokenizer.from_pretrained(tmp_path / "run")("我们")["bigram_ids"][1]
+    vector = load_file(tmp_path / "run" / "model.safetensors")["embedding.bigrams.weight"][row]
+    torch.testing.assert_close(vector / vector[0], torch.arange(1.0, 9.0))
+
+
+def test_a_rare_bigram_starts_with_as_long_a_vector_as_a_frequent_one(tmp_path, corpus):
+    (vectors := tmp_path / "vectors.txt").write_text("3 4\n我们 90 0 0 0\n喜欢 0 1 0 0\n问题 0 0 0.01 0\n", "utf-8")
+    settings = ["model.bigram_size=4", "trainer.learning_rate=0.0", "trainer.num_train_epochs=1"]
+    train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings, f"vectors.bigrams={vectors}")
+    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("我们喜欢问题", add_special_tokens=False)["bigram_ids"][::2]
+    found = load_file(tmp_path / "run" / "model.safetensors")["embedding.bigrams.weight"][rows]
+    torch.testing.assert_close(found.norm(dim=1), found[0].norm().expand(3))
+    assert found.argmax(dim=1).tolist() == [0, 1, 2]
+
+
+def test_characters_start_from_an_encoders_embeddings(tmp_path, corpus, encoder):
+    stock = AutoTokenizer.from_pretrained(encoder).convert_tokens_to_ids(["问", "题"])
+    weights = load_file(encoder / "model.safetensors")
+    weights["embeddings.word_embeddings.weight"][stock[0]] = weights["embeddings.word_embeddings.weight"][stock[1]]
+    save_file(weights, encoder / "model.safetensors")
+    settings = [f"vectors.characters=encoder:{encoder}", "trainer.learning_rate=0.0", "trainer.num_train_epochs=1"]
+    record = train("dcn-paper", tmp_path / "run", "--train", corpus, *SMALL, *settings)
+    rows = AutoTokenizer.from_pretrained(tmp_path / "run")("问题我", add_special_tokens=False)["unigram_ids"]
+    first, same, other = load_file(tmp_path / "run" / "model.safetensors")["embedding.unigrams.weight"][rows]
+    assert len(set(rows)) == 3
+    assert torch.allclose(first, same, atol=1e-5)
+    assert not torch.allclose(first, other, atol=1e-2)
+    assert "character vectors" in {entry["use"] for entry in record["data"]}
+    assert str(tmp_path) not in json.dumps(record)
