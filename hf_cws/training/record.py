@@ -11,6 +11,7 @@ from ..corpora.catalogue import Source
 from ..hardware import processor_name
 from ..locating import locate
 from ..records import Credit, RunRecord, read_labelling_record, read_run
+from .lexicon import JIEBA
 from .recipe import Recipe, encoder_name
 
 _PRIVATE_ARGUMENTS = ("dir", "token", "hub_", "resume", "deepspeed", "fsdp", "config")
@@ -35,10 +36,11 @@ def _credits(recipe: Recipe) -> list[Credit]:
         use = "training data, with model-labelled tags" if source.tag_with else "training data"
         credits += read_labelling_record(source.path).get("data", [source_credit(use, source)])
     credits += [source_credit("unlabelled text", source) for source in recipe.unlabelled]
-    if (lexicon := recipe.vocabulary.lexicon) == "jieba":
+    if (lexicon := recipe.vocabulary.lexicon) == JIEBA:
         credits.append(credit("lexicon", "jieba 0.42.1 dictionary (lexicon features)", "Sun Junyi", "MIT"))
     elif lexicon:
         credits.append(credit("lexicon", Path(lexicon).name))
+    credits += [source_credit("lexicon", source) for source in recipe.word_lists]
     encoders = {"encoder": recipe.model.get("encoder"), "character vectors": encoder_name(recipe.vectors.characters)}
     for use, encoder in encoders.items():
         if encoder:
@@ -69,7 +71,10 @@ def _public_settings(recipe: Recipe) -> dict[str, Any]:
     sections |= {"model": recipe.model, "trainer": recipe.trainer}
     return {name: without_paths(settings) for name, settings in sections.items()} | {
         "init_from": recipe.init_from and _public_name(recipe.init_from),
-        **{name: [source.id for source in getattr(recipe, name)] for name in ("train", "dev", "unlabelled")},
+        **{
+            name: [source.id for source in getattr(recipe, name)]
+            for name in ("train", "dev", "unlabelled", "word_lists")
+        },
     }
 
 

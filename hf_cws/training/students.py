@@ -1,7 +1,5 @@
 """Make the model that a recipe trains: a new one, or a checkpoint grown to fit new data."""
 
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,33 +10,20 @@ from ..corpora import Sentence
 from ..locating import locate
 from ..models.modeling_dcn import DCNForTokenClassification
 from ..models.modeling_joint import JointTaggerForTokenClassification
-from ..models.text_dictionary_file import parse_entries
-from ..models.text_files import read_lines
 from ..models.text_vocabulary import UNKNOWN, Vocabulary
-from ..models.text_vocabulary_building import Lexicon, build_vocabulary, symbols_of
+from ..models.text_vocabulary_building import build_vocabulary, symbols_of
 from ..models.tokenization import CharBigramTokenizer
 from ..settings import check_options
+from .lexicon import read_lexicon
 from .papers.baselines import BiLSTMTagger, BiRNNTagger
 from .recipe import Recipe
 
-JIEBA = "jieba"
 MODEL_CLASSES: dict[str, Any] = {
     "dcn": DCNForTokenClassification,
     "joint": JointTaggerForTokenClassification,
     "bilstm": BiLSTMTagger,
     "birnn": BiRNNTagger,
 }
-
-
-def _read_lexicon(name: str | None) -> Lexicon:
-    if name is None:
-        return {}
-    path = Path(name)
-    if name == JIEBA:
-        if (spec := find_spec(JIEBA)) is None:
-            raise ValueError("This recipe takes its lexicon from jieba; run `pip install jieba==0.42.1`.")
-        path = Path(spec.origin or "").with_name("dict.txt")
-    return {word: (int(count or 1), tag or "") for _, (word, count, tag) in parse_entries(read_lines(path), path)}
 
 
 def tag_set(by_standard: dict[str, list[Sentence]]) -> list[str]:
@@ -61,7 +46,7 @@ def _vocabulary(recipe: Recipe, texts: list[str], has_bigrams: bool, base: Vocab
         min_character_count=settings.min_character_count,
         min_bigram_count=settings.min_bigram_count,
         max_bigrams=settings.max_bigrams if has_bigrams else 0,
-        lexicon=_read_lexicon(settings.lexicon),
+        lexicon=read_lexicon(settings.lexicon, recipe.word_lists),
         base=base,
     )
 
@@ -120,7 +105,7 @@ def new_student(
         "pos_tags": [] if kind == "dcn" else _tagger_tags(by_standard),
     }
     config = config_class(**settings)
-    if bool(config.lexicon_size) != bool(recipe.vocabulary.lexicon):
+    if bool(config.lexicon_size) != bool(recipe.vocabulary.lexicon or recipe.word_lists):
         raise ValueError("Set both model.lexicon_size and vocabulary.lexicon, or neither.")
     texts = [row.text for sentences in by_standard.values() for row in sentences]
     is_pretrained = recipe.vectors.characters or recipe.vectors.bigrams
