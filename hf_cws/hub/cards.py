@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import EvalResult, ModelCardData
+from huggingface_hub import EvalResult, ModelCardData, RepoCard
 
 from ..models.checkpoint_format import DCN_TYPE, JOINT_TYPE
 
 Record = Mapping[str, Any]
 
 CARD_FILE, CURVE_FILE = "README.md", "learning_curve.png"
+_TEMPLATE = Path(__file__).with_name("card_template.md")
 _TASK = "token-classification"
 _EXAMPLES = ("我们在研究生命的起源。", "南京市长江大桥今天通车。")
 _METRICS = {
@@ -27,23 +28,6 @@ _DESCRIPTIONS = {
     DCN_TYPE: "A DCN Chinese word segmenter (Xie and Hu), trained with hf_cws.",
     JOINT_TYPE: "A joint Chinese word segmenter and POS tagger, trained with hf_cws.",
 }
-_LIMITS = """\
-- It follows the standard of its training data. Other standards split names, numbers and compounds differently.
-- Accuracy is lower on text unlike the training data, such as classical Chinese, Cantonese and chat."""
-_USAGE = """\
-```python
-import hf_cws
-from transformers import pipeline
-
-model_id = {model_id}
-text = "我们在研究生命的起源"
-
-print(hf_cws.Segmenter.from_pretrained(model_id).{verb}(text))
-print(pipeline("token-classification", model=model_id, aggregation_strategy="simple")(text))
-```
-
-Without hf_cws installed, a copy on the Hub loads with `trust_remote_code=True`. The pipeline needs
-`aggregation_strategy="simple"` to return words instead of characters."""
 
 
 def escape(text: object) -> str:
@@ -71,14 +55,14 @@ def _is_research_only(record: Record) -> bool:
     return any(entry["research_only"] for entry in record["data"])
 
 
-def _metadata(record: Record) -> str:
+def _metadata(record: Record) -> ModelCardData:
     results = [
         EvalResult(_TASK, row["id"], row["title"], metric, row[metric], metric_name=name)
         for row in record["scores"]
         for metric, name in _METRICS.items()
         if metric in row
     ]
-    data = ModelCardData(
+    return ModelCardData(
         language="zh",
         library_name="transformers",
         pipeline_tag=_TASK,
@@ -90,7 +74,6 @@ def _metadata(record: Record) -> str:
         license="other" if _is_research_only(record) else record.get("license", "unknown"),
         license_name="research-only" if _is_research_only(record) else None,
     )
-    return f"---\n{data.to_yaml()}\n---"
 
 
 def _results(record: Record) -> str:
@@ -102,42 +85,22 @@ def _results(record: Record) -> str:
     return table(["Test set", "Its standard", "Head used", *(_METRICS[metric] for metric in metrics)], rows)
 
 
-def _training(record: Record, curve_file: str) -> str:
-    text = (
-        f"{record['parameters']:,} parameters, trained on {record['training_characters']:,} characters "
-        f"with seed {record['seed']} on {escape(record['hardware'])}."
-    )
-    if record["curve"]:
-        best = max(record["curve"], key=lambda point: point["f1"])
-        text += f" The kept checkpoint has the best mean dev score: {best['f1']:.2f}, at epoch {best['epoch']:g}."
-        text += f"\n\n![Dev scores during training]({curve_file})"
-    return text
-
-
 def render_card(record: Record, *, model_id: str | None = None, curve_file: str = CURVE_FILE) -> str:
     """`model_id` is the Python expression that the usage example loads; by default, the model's name."""
-    is_ours = record["model_type"] in _DESCRIPTIONS
-    summary = record["summary"] or _DESCRIPTIONS.get(record["model_type"], "A teacher for `hf-cws label`.")
-    parts = [_metadata(record), f"# {escape(record['name'])}", f"**{escape(summary)}**"]
-    parts.append(f"Standards: {escape(', '.join(record['standards']))}.")
-    if _is_research_only(record):
-        parts.append("**These weights were trained on research-only corpora. Do not use them commercially.**")
-    if is_ours:
-        usage = _USAGE.format(
-            model_id=model_id or json.dumps(record["name"]), verb="tag" if record["pos_tags"] else "cut"
-        )
-        parts += ["## Usage", usage]
-    if record["scores"]:
-        parts += ["## Results", _results(record)]
-    parts += ["\n".join(f"- {escape(note)}" for note in record["notes"])] if record["notes"] else []
-    if record["data"]:
-        rows = [[e["title"], e["use"], e["credit"] or "not stated", e["terms"] or "not stated"] for e in record["data"]]
-        parts += [
-            "## Training",
-            table(["Data", "Use", "Credit", "Terms"], rows),
-            _training(record, curve_file),
-        ]
-    return "\n\n".join([*parts, "## Limits", _LIMITS]) + "\n"
+    data = [[e["title"], e["use"], e["credit"] or "not stated", e["terms"] or "not stated"] for e in record["data"]]
+    card = RepoCard.from_template(
+        _metadata(record),
+        str(_TEMPLATE),
+        record=record,
+        escape=escape,
+        description=_DESCRIPTIONS.get(record["model_type"]),
+        is_research_only=_is_research_only(record),
+        model_id=model_id or json.dumps(record["name"]),
+        results=_results(record),
+        data=table(["Data", "Use", "Credit", "Terms"], data),
+        curve_file=curve_file,
+    )
+    return f"{card}\n"
 
 
 def plot_curves(curves: Mapping[str, Sequence[tuple[float, float]]], path: Path) -> None:
