@@ -81,6 +81,7 @@ def test_dry_run_lists_only_the_model(tmp_path, capsys):
     code = {path.name for path in (ROOT / "hf_cws" / "models").glob("*.py")}
     assert "modeling_dcn.py" in listed
     assert listed - code == {
+        "LICENSE",
         "README.md",
         "learning_curve.png",
         "config.json",
