@@ -4,11 +4,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
 from .text_characters import CODE_POINTS, DIGIT, LETTER, OTHER, SPACE, character_kinds, code_points
+from .text_script_variants import SCRIPT_VARIANTS
 from .text_vocabulary import (
     KIND_SYMBOLS,
     LEXICON_FREQUENCIES,
@@ -35,8 +35,7 @@ def character_folds() -> np.ndarray:
     for code in (*_WIDTH_VARIANTS, *range(0xF900, 0xFB00)):
         if len(narrow := unicodedata.normalize("NFKC", chr(code))) == 1:
             folds[code] = ord(narrow)
-    table = (files("hf_cws") / "data" / "script_variants.txt").read_text(encoding="utf-8")
-    for group in (*_PUNCTUATION_VARIANTS, *(line for line in table.splitlines() if line[0] != "#")):
+    for group in (*_PUNCTUATION_VARIANTS, *SCRIPT_VARIANTS.split()):
         folds[code_points(group[1:])] = ord(group[0])
     folds = folds[folds]
     for kind, character in zip((SPACE, DIGIT, LETTER), KIND_SYMBOLS, strict=False):
