@@ -1,58 +1,62 @@
 """The everyday API: segment and tag text on the compiled engine, without torch."""
 
+import copy
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .engine.checkpoint import Checkpoint, read_files
-from .engine.layout import PAIRS, SEARCH, TOKENS, WORDS
+from .analysis.stop_words import is_content
+from .engine.checkpoint import ModelFiles, read_files
+from .engine.layout import LEXICON, PAIRS, SEARCH, TAGGED, TOKENS, UNIVERSAL, WORDS
 from .engine.model import CompiledModel
-from .engine.runner import Runner
+from .engine.runner import Runner, Words
 from .hardware import usable_cores
 from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, bundled_names, locate
 from .models.text_dictionary_file import as_user_words, stored_user_words
-from .models.text_files import MAX_TEXT_LENGTH, check_text
 from .models.text_rules import split_constraints
 from .models.text_user_words import USER_WORDS_FILE, UserWords
+from .tagsets import to_upos
+from .text_batches import checked_texts, map_batch
 from .tokens import Token
 
 if TYPE_CHECKING:
-    import pyarrow
+    from .engine.arrow import Arrow
 
 Mode = Literal["default", "search"]
-# Name, files, standard, dictionary, threads. A model that is not bundled keeps its files, so that a pickle
-# opens on a machine without its folder or a token.
-_Parts = tuple[str, dict[str, bytes] | None, str | None, UserWords, int | None]
+Tagset = Literal["upos"] | None
+UserWordSource = Iterable[str] | Mapping[str, str | None] | str | os.PathLike[str]
 
 
-def _as_list(items: Iterable[str], method: str) -> tuple[list[str], list[int]]:
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-        raise TypeError(f"Expected a list of strings, not {type(items).__name__}; for one text use {method}().")
-    texts = list(items)
-    if set(map(type, texts)) != {str} or max(lengths := list(map(len, texts))) > MAX_TEXT_LENGTH:
-        for text in texts:
-            check_text(text)
-        lengths = list(map(len, texts))
-    return texts, lengths
-
-
-def _token_flags(mode: str) -> int:
+def _mode_bits(mode: str) -> int:
     if mode not in ("default", "search"):
         raise ValueError(f"Unknown mode {mode!r}; choose 'default' or 'search'.")
-    return TOKENS | SEARCH if mode == "search" else TOKENS
+    return SEARCH if mode == "search" else WORDS
+
+
+def _without_stop_words(items: list[Any], mode: int) -> list[Any]:
+    return [token for token in items if is_content(token[0])] if mode & TOKENS else list(filter(is_content, items))
 
 
 class Segmenter:
-    """Make one with `from_pretrained`. It is safe to share between threads, to fork and to pickle."""
+    """Make one with `from_pretrained`. It is safe to share between threads, to fork, to copy and to pickle."""
 
-    def __init__(self, *, _parts: _Parts | None = None) -> None:
-        if _parts is None:
+    def __init__(
+        self,
+        files: ModelFiles | None = None,
+        *,
+        standard: str | None = None,
+        user_words: UserWords | None = None,
+        threads: int | None = None,
+    ) -> None:
+        if not isinstance(files, ModelFiles):
             raise TypeError("Make a Segmenter with Segmenter.from_pretrained().")
-        self._name, self._files, standard, self._user_words, self.threads = _parts
-        self._model = CompiledModel(Checkpoint(self._name, self._files or read_files(locate(self._name))), standard)
+        self._files, self._user_words, self.threads = files, user_words or UserWords(), threads
+        self._model = CompiledModel(files.open(), standard)
         self._runner = Runner(self._model, self._user_words)
+        self._token_mode = TOKENS | TAGGED if self._model.tags_are_free else TOKENS
 
     @classmethod
     def from_pretrained(
@@ -60,7 +64,7 @@ class Segmenter:
         model: str | os.PathLike[str] = DEFAULT_SEGMENTER,
         *,
         standard: str | None = None,
-        user_words: Iterable[str] | Mapping[str, str | None] | str | os.PathLike[str] | None = None,
+        user_words: UserWordSource | None = None,
         encoding: str = "utf-8",
         threads: int | None = None,
         revision: str | None = None,
@@ -68,39 +72,40 @@ class Segmenter:
     ) -> "Segmenter":
         """Load a bundled model by name, a folder, or a Hub id (with `revision` and `token`).
 
-        `standard` chooses a head. `user_words` is words, a mapping of word to tag, or a file in jieba's
-        format and `encoding`. `threads` caps large batches; by default they use every usable core.
+        `standard` chooses a head. `user_words` is words, a mapping of word to tag, or a dictionary file
+        in `encoding`. `threads` caps large batches; by default they use every usable core.
         """
         folder = locate(model, revision, token)
         is_given = user_words is not None
         words = as_user_words(user_words, encoding) if is_given else stored_user_words(folder / USER_WORDS_FILE)
-        files = None if model in bundled_names() else read_files(folder)
-        return cls(_parts=(os.fspath(model), files, standard, words, threads))
+        files = ModelFiles(os.fspath(model), None if model in bundled_names() else read_files(folder))
+        return cls(files, standard=standard, user_words=words, threads=threads)
 
-    def __getstate__(self) -> _Parts:
-        return self._name, self._files, self.standard, self._user_words, self._threads
-
-    def __setstate__(self, parts: _Parts) -> None:
-        Segmenter.__init__(self, _parts=parts)
+    def __reduce__(self) -> tuple[Callable[[ModelFiles], "Segmenter"], tuple[ModelFiles]]:
+        settings = {"standard": self.standard, "user_words": self.user_words, "threads": self._threads}
+        return partial(type(self), **settings), (self._files,)
 
     def __repr__(self) -> str:
-        return f"Segmenter({self._name!r}, standard={self.standard!r})"
+        return f"Segmenter({self._files.name!r}, standard={self.standard!r})"
 
     @property
     def standards(self) -> list[str]:
+        """The names of the model's heads."""
         return list(self._model.standards)
 
     @property
     def standard(self) -> str:
+        """The name of the head in use."""
         return self._model.standards[self._model.head]
 
     @property
     def pos_tags(self) -> list[str]:
-        """Empty unless the model is a tagger."""
+        """The tags that the model can give. Empty if it cannot tag."""
         return list(self._model.pos_tags)
 
     @property
     def threads(self) -> int:
+        """The most threads that a large batch may use. Assign a number, or None for every usable core."""
         return self._threads or usable_cores()
 
     @threads.setter
@@ -109,80 +114,93 @@ class Segmenter:
             raise ValueError(f"threads must be 1 or more, or None for every usable core; got {threads!r}.")
         self._threads = threads
 
-    def cut(self, text: str) -> list[str]:
-        """The words of `text`: every character but whitespace, once and in order."""
-        check_text(text)
-        return self._runner[WORDS](text)
+    @property
+    def user_words(self) -> UserWords:
+        """A copy of the user dictionary, which `from_pretrained` and `load_user_words` accept."""
+        with self._runner.editing() as words:
+            return copy.copy(words)
 
-    def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
-        return self._runner.many(*_as_list(texts, "cut"), WORDS, self.threads)
+    def cut(self, text: str, *, drop_stop_words: bool = False) -> list[str]:
+        """The words of `text`: every character but whitespace, once and in order.
 
-    def cut_for_search(self, text: str) -> list[str]:
-        """The words, and the shorter dictionary words inside them, ordered by start and then by end."""
-        check_text(text)
-        return self._runner[SEARCH](text)
+        `drop_stop_words` leaves out stop words, punctuation and symbols.
+        """
+        words = self._runner.one(text, WORDS)
+        return _without_stop_words(words, WORDS) if drop_stop_words else words
 
-    def cut_arrow(self, texts: "pyarrow.Array | pyarrow.ChunkedArray") -> "pyarrow.Array | pyarrow.ChunkedArray":
+    def cut_for_search(self, text: str, *, drop_stop_words: bool = False) -> list[str]:
+        """The words, and the shorter terms inside them that a query may hold, ordered by start and then by end."""
+        words = self._runner.one(text, SEARCH)
+        return _without_stop_words(words, WORDS) if drop_stop_words else words
+
+    def cut_batch(self, texts: Iterable[str], mode: Mode = "default", *, drop_stop_words: bool = False) -> Any:
+        """A list with `cut`, or `cut_for_search`, of each text. A pandas Series gives a Series."""
+        return self._batch(texts, "cut", _mode_bits(mode), drop_stop_words)
+
+    def cut_arrow(self, texts: "Arrow", mode: Mode = "default") -> "Arrow":
         """Arrow strings in, Arrow lists of strings out. Nulls stay null."""
-        from .engine.arrow import cut_arrow
+        return self._arrow(texts, _mode_bits(mode))
 
-        return cut_arrow(self._runner, texts, self.threads)
+    def tokenize(
+        self, text: str, mode: Mode = "default", *, tags: bool | None = None, drop_stop_words: bool = False
+    ) -> list[Token]:
+        """As `cut`, or `cut_for_search` in search mode, with offsets.
 
-    def _cut_lines(self, lines: str, threads: int = 1) -> list[memoryview]:
-        """Whole lines in, and the UTF-8 of the same lines with spaces between words out."""
-        data = np.frombuffer(lines.encode(), np.uint8)
-        offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
-        return [words.data.data for words in self._runner.utf8(data, offsets, threads, as_lines=True)]
+        By default only a joint tagger, which always works them out, gives tags; `tags=True` asks any model for them.
+        """
+        bits = self._token_mode if tags is None and mode == "default" else self._token_bits(mode, tags)
+        tokens = self._runner.one(text, bits)
+        return self._finish(tokens, bits, drop_stop_words) if drop_stop_words or bits & TAGGED else tokens
 
-    def tokenize(self, text: str, mode: Mode = "default") -> list[Token]:
-        """As `cut`, or `cut_for_search` in search mode, with offsets and a tagger's tags."""
-        check_text(text)
-        tokens = self._runner[TOKENS if mode == "default" else _token_flags(mode)](text)
-        return self._with_user_tags(tokens, TOKENS) if self._user_words.tags else tokens
+    def tokenize_batch(
+        self, texts: Iterable[str], mode: Mode = "default", *, tags: bool | None = None, drop_stop_words: bool = False
+    ) -> Any:
+        """A list with `tokenize` of each text. A pandas Series gives a Series."""
+        return self._batch(texts, "tokenize", self._token_bits(mode, tags), drop_stop_words)
 
-    def tokenize_batch(self, texts: Iterable[str], mode: Mode = "default") -> list[list[Token]]:
-        rows = self._runner.many(*_as_list(texts, "tokenize"), _token_flags(mode), self.threads)
-        return [self._with_user_tags(row, TOKENS) for row in rows]
+    def tokenize_arrow(self, texts: "Arrow", mode: Mode = "default", *, tags: bool | None = None) -> "Arrow":
+        """Arrow strings in, Arrow lists of structs with `text`, `start`, `end` and `pos` out."""
+        return self._arrow(texts, self._token_bits(mode, tags))
 
-    def tag(self, text: str) -> list[tuple[str, str]]:
-        """(word, tag) pairs, with the same words as `cut`."""
-        self._require_tags()
-        if isinstance(text, list | tuple):
+    def tag(self, text: str, *, tagset: Tagset = None) -> list[tuple[str, str]]:
+        """(word, tag) pairs, with the same words as `cut`. `tagset="upos"` gives universal tags."""
+        if type(text) is not str and isinstance(text, list | tuple):
             raise TypeError("tag() takes one text; use tag_batch() for several, or tag_words() for split words.")
-        check_text(text)
-        return self._with_user_tags(self._runner[PAIRS](text), PAIRS)
+        bits = PAIRS | self._tag_bits(tagset)
+        pairs = self._runner.one(text, bits)
+        return self._finish(pairs, bits) if self._user_words.tags else pairs
 
-    def tag_batch(self, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
-        self._require_tags()
-        rows = self._runner.many(*_as_list(texts, "tag"), PAIRS, self.threads)
-        return [self._with_user_tags(row, PAIRS) for row in rows]
+    def tag_batch(self, texts: Iterable[str], *, tagset: Tagset = None) -> Any:
+        """A list with `tag` of each text. A pandas Series gives a Series."""
+        return self._batch(texts, "tag", PAIRS | self._tag_bits(tagset))
 
-    def tag_words(self, words: Iterable[str]) -> list[tuple[str, str]]:
+    def tag_arrow(self, texts: "Arrow", *, tagset: Tagset = None) -> "Arrow":
+        """Arrow strings in, Arrow lists of structs with `text` and `pos` out."""
+        return self._arrow(texts, PAIRS | self._tag_bits(tagset))
+
+    def tag_words(self, words: Iterable[str], *, tagset: Tagset = None) -> list[tuple[str, str]]:
         """Tag a sentence that is already split, keeping its words exactly."""
-        self._require_tags()
-        words, _ = _as_list(words, "tag")
+        bits, (words, _) = PAIRS | self._tag_bits(tagset), checked_texts(words, "tag")
         if not all(map(str.strip, words)):
             raise ValueError("A word is empty or only whitespace; leave those out.")
-        check_text(text := "".join(words))
-        pairs = self._runner.with_gaps(text, PAIRS, split_constraints(words))
-        return self._with_user_tags([(word, tag) for word, (_, tag) in zip(words, pairs, strict=True)], PAIRS)
+        pairs = self._runner.with_gaps("".join(words), bits, split_constraints(words))
+        return self._finish([(word, tag) for word, (_, tag) in zip(words, pairs, strict=True)], bits)
 
-    def _require_tags(self) -> None:
-        if not self._model.pos_tags:
-            raise ValueError(f"{self._name} has no POS tags; load a tagger, such as {DEFAULT_TAGGER}.")
+    def lexicon_spans(self, text: str) -> list[tuple[int, int]]:
+        """The start and end of every lexicon or user word of two characters or more, whatever the context says."""
+        return [token[1:3] for token in self._runner.one(text, TOKENS | LEXICON)]
 
-    def _with_user_tags(self, items: list[Any], mode: int) -> list[Any]:
-        tags = self._user_words.tags
-        if not (tags and self._model.pos_tags):
-            return items
-        if mode == PAIRS:
-            return [(word, tags.get(word, tag)) for word, tag in items]
-        return [item._replace(pos=tag) if (tag := tags.get(item.text)) else item for item in items]
+    def cut_odds(self, texts: Iterable[str]) -> np.ndarray:
+        """The model's log-odds that a word starts, for each character of each text in turn. User words play no part.
 
-    def add_word(self, word: str, tag: str | None = None) -> None:
-        """Keep `word` whole from now on, and let a tagger give it `tag`."""
+        They are 10,000 or -10,000 where a text rule decides.
+        """
+        return self._runner.odds(*checked_texts(texts, "a list of one"))
+
+    def add_word(self, word: str, tag: str | None = None, *, force: bool = False) -> None:
+        """Make `word` a word from now on, with `tag`. Unless `force`, it breaks no word of which the model is sure."""
         with self._runner.editing() as words:
-            words.add(word, tag)
+            words.add(word, tag, force=force)
 
     def add_split(self, pieces: Sequence[str]) -> None:
         """Always split the string that these pieces spell into exactly these pieces."""
@@ -193,3 +211,60 @@ class Segmenter:
         """Undo `add_word`, or `add_split` given the joined pieces."""
         with self._runner.editing() as words:
             words.remove(word)
+
+    def load_user_words(self, source: UserWordSource, encoding: str = "utf-8") -> None:
+        """Add a dictionary file's entries, or words, or a mapping of word to tag. A bad file adds nothing."""
+        loaded = as_user_words(source, encoding)
+        with self._runner.editing() as words:
+            words.update(loaded)
+
+    def _cut_lines(self, lines: str, threads: int = 1, mode: Mode = "default") -> list[memoryview]:
+        """Whole lines in, and the UTF-8 of the same lines with spaces between words out."""
+        data = np.frombuffer(lines.encode(), np.uint8)
+        offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
+        return [words.data.data for words in self._runner.utf8(data, offsets, _mode_bits(mode), threads, as_lines=True)]
+
+    def _flat_tokens(
+        self, data: np.ndarray, offsets: np.ndarray, mode: Mode, tags: bool, tagset: Tagset = None, threads: int = 1
+    ) -> tuple[list[Words], list[str]]:
+        """Tokenize the UTF-8 between int64 byte `offsets` into arrays. Also returns the names of the tags' numbers."""
+        bits = TOKENS | _mode_bits(mode) | (tags and self._tag_bits(tagset))
+        return self._runner.utf8(data, offsets, bits, threads, as_lines=False), self._runner.tag_names(bits)
+
+    def _require_tags(self) -> None:
+        if not self._model.pos_tags:
+            raise ValueError(f"{self._files.name} has no POS tags; load a model that has, such as {DEFAULT_TAGGER}.")
+
+    def _tag_bits(self, tagset: Tagset) -> int:
+        self._require_tags()
+        if tagset is not None and tagset != "upos":
+            raise ValueError(f"Unknown tagset {tagset!r}; choose 'upos', or None for the model's own.")
+        return TAGGED | UNIVERSAL if tagset else TAGGED
+
+    def _token_bits(self, mode: Mode, tags: bool | None) -> int:
+        return _mode_bits(mode) | (self._token_mode if tags is None else TOKENS | (tags and self._tag_bits(None)))
+
+    def _batch(self, texts: Iterable[str], method: str, bits: int, drop_stop_words: bool = False) -> Any:
+        def work(texts: list[str], lengths: list[int]) -> list[Any]:
+            rows = self._runner.many(texts, lengths, bits, self.threads)
+            return (
+                [self._finish(row, bits, drop_stop_words) for row in rows] if drop_stop_words or bits & TAGGED else rows
+            )
+
+        return map_batch(work, texts, method)
+
+    def _arrow(self, texts: "Arrow", bits: int) -> "Arrow":
+        from .engine.arrow import segment_arrow
+
+        tags = dict(self._user_words.tags) if bits & TAGGED else {}
+        tags = {word: to_upos(tag) for word, tag in tags.items()} if bits & UNIVERSAL else tags
+        return segment_arrow(self._runner, texts, bits, self.threads, tags)
+
+    def _finish(self, items: list[Any], bits: int, drop_stop_words: bool = False) -> list[Any]:
+        """Give the user's words the user's tags, and drop stop words if asked."""
+        if (tags := self._user_words.tags) and bits & TAGGED:
+            for index, item in enumerate(items):
+                if tag := tags.get(item[0]):
+                    tag = to_upos(tag) if bits & UNIVERSAL else tag
+                    items[index] = item._replace(pos=tag) if bits & TOKENS else (item[0], tag)
+        return _without_stop_words(items, bits) if drop_stop_words else items

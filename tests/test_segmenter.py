@@ -151,7 +151,7 @@ def test_arrow_equals_cut(bundled, texts, kind):
         (lambda s: s.cut("好".encode()), "decode it"),
         (lambda s: s.cut("a" * (MAX_TEXT_LENGTH + 1)), "at most 100,000,000"),
         (lambda s: s.tokenize("好", mode="full"), "'default' or 'search'"),
-        (lambda s: s.tag("好"), "such as tagger-small"),
+        (lambda s: s.tag("好"), "has no POS tags"),
         (lambda s: s.cut_arrow(pa.array([1])), "takes strings"),
         (lambda s: s.cut_arrow(["好"]), "use cut_batch"),
     ],

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, deserialize
 
+from ..locating import locate
 from ..models.checkpoint_format import BATCH_NORM_EPSILON, DCN_TYPE, JOINT_TYPE, check_format_version, damaged
 from ..models.text_vocabulary import VOCABULARY_FILE, Vocabulary
 
@@ -34,6 +35,17 @@ def read_files(folder: Path) -> dict[str, bytes]:
         if not (folder / name).is_file():
             raise FileNotFoundError(f"{folder} has no {name}; give a folder with a saved model and tokenizer.")
     return {name: (folder / name).read_bytes() for name in names}
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    """A model as it is pickled: with its files unless it is bundled, so that it opens without its folder or a token."""
+
+    name: str
+    contents: dict[str, bytes] | None = None
+
+    def open(self) -> "Checkpoint":
+        return Checkpoint(self.name, self.contents or read_files(locate(self.name)))
 
 
 class Checkpoint:

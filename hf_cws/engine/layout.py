@@ -21,8 +21,12 @@ INT16_LIMIT = 32767
 SLACK = 16  # Bytes that may be read past UTF-8 input and written past the output.
 # Making a str costs more than finding its boundaries, so recent short words are kept and handed out again.
 WORD_CACHE_BITS = 15
-# The bits of a job's mode.
-WORDS, PAIRS, TOKENS, SEARCH, BATCH = 0, 1, 2, 4, 8
+# The bits of a job's mode. First what a word comes out as: a str, a (word, tag) pair or a Token.
+WORDS, PAIRS, TOKENS = 0, 1, 2
+TAGGED, UNIVERSAL = 4, 8  # Whether it has a tag, and whether that is named as in Universal Dependencies.
+SEARCH, LEXICON = 16, 32  # Search mode's terms, or every dictionary word, in place of the words.
+BATCH = 64
+FAILED, NO_ROOM = -1, -2  # In place of a count. A failure is a lack of memory, unless an exception is set.
 
 # A value in the n-gram table, whose keys are the packed symbols of bigrams and lexicon words.
 CLASS_MASK = 0xFF  # The word's class, if the key is a word.
@@ -64,6 +68,8 @@ MODEL = _record(
     "reach",  # Of one convolution, to each side.
     "halo",  # How far away a character can change a score.
     "max_width",
+    "signal_interval",  # Characters, in whole windows, between two looks for Ctrl-C.
+    "score_step",  # The address of two float32s: the value of one unit of the scores, and of the early verdict.
     "exit_weights",  # DCN only: the early verdict is `dot + exit_bias`, and final beyond `exit_margin`.
     "exit_bias",
     "exit_margin",
@@ -84,10 +90,20 @@ JOB = _record(
     "apply_user_words",
     "trie",
     "trie_bits",
-    "add_subwords",
+    "list_terms",  # A stage that lists other spans than the words.
     "search_model",
     "word_cache",
     "token_type",  # Python objects, by id.
     "tag_names",
-    "has_tags",
+)
+
+# Where UTF-8 output goes. Without `word_ends` it is lines of spaced words; otherwise words lie end to end, as in Arrow.
+OUTPUT = _record(
+    "data",
+    "data_room",
+    "word_room",
+    "word_ends",  # int32 byte offsets.
+    "row_ends",  # int32 word counts.
+    "spans",  # If wanted, each word's start and end in its text, as int32,
+    "tags",  # and its tag, as uint16.
 )

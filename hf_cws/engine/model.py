@@ -24,6 +24,7 @@ from .layout import (
     THIRD_MASK,
     THIRD_SHIFT,
     WIDTH_STEP,
+    WINDOW,
 )
 from .machine_code import LANES, address_of, call_kernel, kernel_address
 
@@ -31,6 +32,7 @@ _HEADROOM = 4
 _PROBE_LENGTH = 512
 _SUM_LIMIT = 2**30  # Half of int32's range, which leaves room for rounding and a bias.
 _ALIGNMENT = 64
+_PRODUCTS_BETWEEN_SIGNALS = 10**10  # A few tenths of a second.
 
 
 def _padded(size: int, step: int) -> int:
@@ -92,6 +94,7 @@ class CompiledModel:
         self._arrays: list[np.ndarray] = []
         self._layers: list[tuple[int, ...]] = []
         self._fields: dict[str, int] = {}
+        self._score_steps = np.zeros(2, np.float32)
         try:
             config = checkpoint.config
             self.standards: list[str] = config["standards"]
@@ -102,6 +105,7 @@ class CompiledModel:
             self._add_network(checkpoint)
         except (KeyError, TypeError) as error:
             raise damaged(checkpoint.name, f"config.json: missing or wrong {error}") from None
+        self.tags_are_free = bool(self.pos_tags) and config["model_type"] != DCN_TYPE
         self.has_lexicon = len(checkpoint.vocabulary.lexicon) > 0
         self._add_lookups(checkpoint.vocabulary, config["bigram_size"] > 0)
         self.address = self._hold(np.array([self._fields.get(name, 0) for name in MODEL.names or ()], np.int64))
@@ -168,7 +172,11 @@ class CompiledModel:
         (self._add_scorer if is_dcn else self._add_tagger)(checkpoint, values, step)
         layers = np.array(self._layers, LAYER)
         layers["output_count"][-1] = 4 * (len(self.pos_tags) or 1)
+        products = int((layers["taps"] * layers["input_width"] * layers["output_width"]).sum())
+        self.signal_interval = _padded(_PRODUCTS_BETWEEN_SIGNALS // products + 1, WINDOW)
         self._fields.update(
+            signal_interval=self.signal_interval,
+            score_step=self._share(self._score_steps),
             mark_gaps=kernel_address("spans.mark_gaps_stage"),
             decode=kernel_address("dcn.decode_dcn" if is_dcn else "tagger.decode_tagger"),
             layers=self._share(layers),
@@ -186,6 +194,7 @@ class CompiledModel:
         if margin:
             layer = checkpoint.affine(f"heads.{self.head}.exit", 1, width)
         weight_step = max(_weight_steps(layer.weight[0])[0], abs(layer.bias[0]) / step / (_SUM_LIMIT / 2))
+        self._score_steps[1] = weight_step * step
         self._fields.update(
             exit_weights=self._hold(_pad(_to_int16(layer.weight[0, 0], weight_step), WIDTH_STEP)),
             exit_bias=round(layer.bias[0] / weight_step / step),
@@ -195,7 +204,8 @@ class CompiledModel:
     def _add_scorer(self, checkpoint: Checkpoint, values: np.ndarray, step: float) -> None:
         width = checkpoint.config["hidden_size"]
         values, step = self._extend(checkpoint.affine(f"heads.{self.head}.hidden", width, width), values, step)
-        self._extend(checkpoint.affine(f"heads.{self.head}.output", 4, width), values, step, relu=False)
+        output = checkpoint.affine(f"heads.{self.head}.output", 4, width)
+        _, self._score_steps[0] = self._extend(output, values, step, relu=False)
 
     def _add_attention(self, checkpoint: Checkpoint, values: np.ndarray, step: float) -> None:
         config = checkpoint.config
@@ -224,6 +234,7 @@ class CompiledModel:
             corrections = checkpoint.tensor("corrections", len(self.standards) - 1, 4 * tags, width)
             layer8.weight = layer8.weight + corrections[self.head - 1, :, None]
         _, step = self._extend(layer8, values, step, relu=False)
+        self._score_steps[0] = step
         across = np.rint(checkpoint.tensor("crf.across", 2 * tags, 2 * tags) / step).astype(np.int32)
         self._fields.update(
             tag_count=tags,

@@ -1,7 +1,7 @@
 """The Python side of the kernels: a model with a user's dictionary, and the threads that run them."""
 
+import ctypes
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,32 +11,44 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..locating import DEFAULT_SEGMENTER, locate
+from ..locating import DEFAULT_SEGMENTER
+from ..locks import fork_safe_lock
+from ..models.text_characters import code_points
+from ..models.text_files import MAX_TEXT_LENGTH, check_text
 from ..models.text_user_words import UserWords
+from ..tagsets import to_upos
 from ..tokens import Token
-from .checkpoint import Checkpoint
-from .layout import BATCH, JOB, SEARCH, SLACK, WORD_CACHE_BITS, WORDS
-from .machine_code import address_of, builtin, call_kernel, kernel_address
+from .checkpoint import ModelFiles
+from .layout import BATCH, JOB, LEXICON, NO_ROOM, OUTPUT, SEARCH, SLACK, TAGGED, TOKENS, UNIVERSAL, WORD_CACHE_BITS
+from .machine_code import address_of, builtin, kernel_address
 from .model import CompiledModel
 
 Result = TypeVar("Result")
 
-_CHUNK_LENGTH = 30_000  # About two milliseconds of work: enough to be worth handing to a thread.
+_CHUNK_LENGTH = 30_000  # A few milliseconds of a small model's work: enough to be worth handing to a thread.
+_MOST_BYTES = 2**31 - 1
 # Shared by all models, and guarded by the GIL.
 _WORD_CACHE = np.zeros(2 << WORD_CACHE_BITS, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
 
 
 class Words(NamedTuple):
-    """Arrow's layout of lists of strings. Both offset arrays are empty if the words were joined into lines."""
+    """Arrow's layout of lists of strings, and each word's span and tag if the mode has them."""
 
     data: np.ndarray
     word_offsets: np.ndarray
     row_offsets: np.ndarray
+    spans: np.ndarray
+    tags: np.ndarray
 
 
 @cache
 def _model_with_lexicon() -> CompiledModel:
-    return CompiledModel(Checkpoint.from_folder(locate(DEFAULT_SEGMENTER)), None)
+    return CompiledModel(ModelFiles(DEFAULT_SEGMENTER).open(), None)
+
+
+def _call_raising(name: str, *arguments: int) -> int:
+    """Call a kernel that lets go of the GIL by itself, and may leave an exception set."""
+    return ctypes.PYFUNCTYPE(*[ctypes.c_int64] * (1 + len(arguments)))(kernel_address(name))(*arguments)
 
 
 def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, threads: int) -> list[Result]:
@@ -45,63 +57,88 @@ def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, 
     if threads == 1 or len(edges) == 2:
         return [work(first, stop) for first, stop in pairwise(edges)]
     # A pool that ends with the call leaves nothing behind for a fork to break.
-    with ThreadPoolExecutor(min(threads, len(edges) - 1)) as pool:
-        return list(pool.map(work, edges, edges[1:]))
+    pool, is_done = ThreadPoolExecutor(min(threads, len(edges) - 1)), False
+    try:
+        results, is_done = list(pool.map(work, edges, edges[1:])), True
+    finally:
+        pool.shutdown(wait=is_done, cancel_futures=True)  # Ctrl-C does not wait for a long text.
+    return results
 
 
-class Runner(dict[int, Callable[[Any], Any]]):
-    """`runner[mode](text)` segments a checked text. Each function is made on first use.
+class Runner:
+    """Runs a model in the modes of `layout`. Each mode's function is made on first use.
 
     A function owns all that it reads, so a call in progress is safe while another thread edits the dictionary.
     """
 
     def __init__(self, model: CompiledModel, user_words: UserWords) -> None:
         self.model, self.user_words = model, user_words
-        self._lock = threading.RLock()
+        self._functions: dict[int, Callable[[Any], Any]] = {}
+        self._chunk_length = min(_CHUNK_LENGTH, model.signal_interval)
+        self._lock = fork_safe_lock()
 
     @contextmanager
     def editing(self) -> Iterator[UserWords]:
         with self._lock:
-            self.clear()
+            self._functions.clear()
             yield self.user_words
+
+    def tag_names(self, mode: int) -> list[str]:
+        return list(map(to_upos, self.model.pos_tags)) if mode & UNIVERSAL else self.model.pos_tags
 
     def _job(self, mode: int, gaps: np.ndarray | None = None) -> tuple[Any, ...]:
         """The address of a JOB record, followed by the objects that must outlive its use."""
-        job, trie = np.zeros((), JOB), None
-        tag_names: list[str | None] = [*self.model.pos_tags] or [None]
-        job["model"], job["mode"], job["token_type"] = self.model.address, mode, id(Token)
-        job["tag_names"], job["has_tags"] = id(tag_names), bool(self.model.pos_tags)
+        job, trie, tag_names = np.zeros((), JOB), None, [*self.tag_names(mode)] if mode & TAGGED else [None]
+        job["model"], job["mode"] = self.model.address, mode
+        job["token_type"], job["tag_names"] = id(Token), id(tag_names)
         if _WORD_CACHE is not None:
             job["word_cache"] = address_of(_WORD_CACHE)
-        if gaps is not None:
-            job["given_gaps"] = address_of(gaps)
-        elif self.user_words:
-            with self._lock:
+        with self._lock:
+            if gaps is not None:
+                job["given_gaps"] = address_of(gaps)
+            elif self.user_words:
                 trie, job["trie_bits"] = self.user_words.trie()
-            job["trie"], job["apply_user_words"] = address_of(trie), kernel_address("spans.user_words_stage")
-        if mode & SEARCH:
-            job["search_model"] = (self.model if self.model.has_lexicon else _model_with_lexicon()).address
-            job["add_subwords"] = kernel_address("spans.subwords_stage")
+                job["trie"], job["apply_user_words"] = address_of(trie), kernel_address("spans.user_words_stage")
+            if mode & (SEARCH | LEXICON):
+                job["search_model"] = (self.model if self.model.has_lexicon else _model_with_lexicon()).address
+                job["list_terms"] = kernel_address("search.search_stage" if mode & SEARCH else "search.lexicon_stage")
         return address_of(job), job, self.model, tag_names, trie, gaps, _WORD_CACHE
 
-    def __missing__(self, mode: int) -> Callable[[Any], Any]:
+    def _new_function(self, mode: int) -> Callable[[Any], Any]:
         with self._lock:
-            self[mode] = function = builtin("strings.segment_strings", self._job(mode))
+            self._functions[mode] = function = builtin("strings.segment_strings", self._job(mode))
         return function
 
-    def with_gaps(self, text: str, mode: int, gaps: np.ndarray) -> Any:
+    def one(self, text: str, mode: int) -> list[Any]:
+        if type(text) is not str or len(text) > MAX_TEXT_LENGTH:  # Saves a call, which a short text would notice.
+            check_text(text)
+        return (self._functions.get(mode) or self._new_function(mode))(text)
+
+    def with_gaps(self, text: str, mode: int, gaps: np.ndarray) -> list[Any]:
+        check_text(text)
         return builtin("strings.segment_strings", self._job(mode, gaps))(text)
 
     def many(self, texts: list[str], lengths: Sequence[int], mode: int, threads: int) -> list[Any]:
-        function = self[mode | BATCH]
-        if sum(lengths) < 2 * _CHUNK_LENGTH:
+        """`texts` have been checked, and are the caller's own list."""
+        function, size = self._functions.get(mode | BATCH) or self._new_function(mode | BATCH), self._chunk_length
+        if sum(lengths) < 2 * size:
             return function(texts)
-        chunks = _in_chunks(lambda first, stop: function(texts[first:stop]), np.cumsum(lengths), _CHUNK_LENGTH, threads)
+        chunks = _in_chunks(lambda first, stop: function(texts[first:stop]), np.cumsum(lengths), size, threads)
         return list(chain.from_iterable(chunks))
 
-    def utf8(self, data: np.ndarray, offsets: np.ndarray, threads: int, *, as_lines: bool) -> list[Words]:
-        """Segment the texts between int64 byte `offsets`. Each result covers a run of them."""
-        job = self._job(WORDS)
+    def odds(self, texts: list[str], lengths: Sequence[int]) -> np.ndarray:
+        codes, offsets = code_points("".join(texts)), np.cumsum([0, *lengths], dtype=np.int64)
+        odds = np.zeros(len(codes), np.float32)
+        arrays = address_of(codes), address_of(offsets), len(texts), address_of(odds)
+        _call_raising("spans.write_odds", self.model.address, *arrays)
+        return odds
+
+    def utf8(self, data: np.ndarray, offsets: np.ndarray, mode: int, threads: int, *, as_lines: bool) -> list[Words]:
+        """Segment the texts between int64 byte `offsets`. Each result covers a run of them.
+
+        With `as_lines`, the texts end in newlines, and only `data` is filled: with those lines, spaced.
+        """
+        job = self._job(mode)
 
         def work(first: int, stop: int) -> Words:
             edges, rows = offsets[first : stop + 1], stop - first
@@ -109,14 +146,29 @@ class Runner(dict[int, Callable[[Any], Any]]):
             source = data[edges[0] : edges[-1] + SLACK]
             if len(source) < size + SLACK:
                 source = np.concatenate([source, np.zeros(SLACK, np.uint8)])
-            output = np.empty((2 * size + rows if as_lines else size) + SLACK, np.uint8)
-            words, texts = (np.empty(0 if as_lines else count + 1, np.int64) for count in (size, rows))
-            words[:1] = texts[:1] = 0
-            ends = (0, 0) if as_lines else (address_of(words[1:]), address_of(texts[1:]))
             inputs = address_of(source) - int(edges[0]), address_of(edges), rows, int(np.diff(edges).max())
-            written = call_kernel("utf8.segment_utf8", job[0], *inputs, address_of(output), *ends)
-            if written < 0:
-                raise MemoryError
-            return Words(output[:written], words if as_lines else words[: texts[-1] + 1], texts)
+            room = (size + 1) * (1 + as_lines + bool(mode & SEARCH))  # Always enough, except for search mode.
+            while room <= _MOST_BYTES:
+                words, output = _new_output(room, rows, mode, as_lines)
+                if (written := _call_raising("utf8.segment_utf8", job[0], *inputs, address_of(output))) != NO_ROOM:
+                    count = words.row_offsets[-1]
+                    details = words.spans[:count], words.tags[:count]
+                    return Words(words.data[:written], words.word_offsets[: count + 1], words.row_offsets, *details)
+                room *= 2
+            raise ValueError("One text gives over 2 GB of terms; split it at line ends.")
 
-        return _in_chunks(work, offsets[1:] - offsets[0], 3 * _CHUNK_LENGTH, threads) if len(offsets) > 1 else []
+        return _in_chunks(work, offsets[1:] - offsets[0], 3 * self._chunk_length, threads) if len(offsets) > 1 else []
+
+
+def _new_output(room: int, rows: int, mode: int, as_lines: bool) -> tuple[Words, np.ndarray]:
+    """Empty arrays for `room` bytes of words, and the OUTPUT record that points to them."""
+    words = Words(
+        np.empty(room + SLACK, np.uint8),
+        np.empty(1 if as_lines else room + 1, np.int32),
+        np.zeros(1 if as_lines else rows + 1, np.int32),
+        np.empty((room if mode & TOKENS else 0, 2), np.int32),
+        np.empty(room if mode & TAGGED else 0, np.uint16),
+    )
+    words.word_offsets[0] = 0
+    parts = words.word_offsets[1:], words.row_offsets[1:], words.spans, words.tags
+    return words, np.array((address_of(words.data), room, room, *(len(p) and address_of(p) for p in parts)), OUTPUT)

@@ -2,6 +2,9 @@
 
 The functions use only integers and indexing: the tokenizer runs them as they stand, and the engine
 compiles the same source. `codes` holds `length` code points and `kinds` is `character_kinds()`.
+
+`+ 0` widens a narrow array element to int64 when compiled, so that a variable keeps one type. A named
+function would cost the tokenizer a call for each character.
 """
 
 from collections.abc import Sequence
@@ -22,6 +25,7 @@ SEALED = JOIN | 4  # Inside a grapheme cluster, a Latin word or a number: even a
 TAG_SHIFT = 2  # A constraint, as a torch model takes it, is a verdict plus (forced tag + 1) << TAG_SHIFT.
 
 _BLANK, _DOT, _COMMA, _COLON, _SLASH, _AT, _HYPHEN, _PLUS, _HASH, _UNDERSCORE, _W = map(ord, " .,:/@-+#_w")
+_AMPERSAND = ord("&")
 _RAISED_DOT = ord("·")  # A decimal point in older newspapers.
 _ZERO_WIDTH_JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
 _WIDE_FIRST, _WIDE_LAST, _WIDE_OFFSET = 0xFF01, 0xFF5E, 0xFEE0
@@ -70,6 +74,20 @@ def _same_width(codes: Buffer, first: int, second: int) -> bool:
     return (_WIDE_FIRST <= codes[first] <= _WIDE_LAST) == (_WIDE_FIRST <= codes[second] <= _WIDE_LAST)
 
 
+def _date_end(codes: Buffer, length: int, kinds: Buffer, start: int) -> int:
+    """The end of a date such as 2023-06-18 or 2023/6/18 at `start`, or 0."""
+    end = start + 4
+    separator = _code_at(codes, length, end)
+    if (separator != _HYPHEN and separator != _SLASH) or _count_digits(codes, length, kinds, start, 1) != 4:
+        return 0
+    for _ in range(2):
+        digits = _count_digits(codes, length, kinds, end + 1, 1)
+        if _code_at(codes, length, end) != separator or not 0 < digits <= 2:
+            return 0
+        end += 1 + digits
+    return end
+
+
 def _connection(codes: Buffer, length: int, kinds: Buffer, index: int, has_letter: bool) -> int:
     """How firmly the punctuation at `index` ties the word before it to what follows."""
     code, following = _code_at(codes, length, index), _kind_at(codes, length, kinds, index + 1)
@@ -88,6 +106,8 @@ def _connection(codes: Buffer, length: int, kinds: Buffer, index: int, has_lette
                 return JOIN
     if has_letter and following == LETTER and code in _INSIDE_WORDS:
         return SEALED
+    if code == _AMPERSAND and following == LETTER and kinds[codes[index - 1]] == LETTER:
+        return JOIN
     if (code == _DOT and has_letter) or (code == _HYPHEN and (has_letter or following == LETTER)):
         return JOIN
     return FREE
@@ -96,13 +116,14 @@ def _connection(codes: Buffer, length: int, kinds: Buffer, index: int, has_lette
 def _mark_word(codes: Buffer, length: int, kinds: Buffer, gaps: Buffer, start: int) -> tuple[int, int, int]:
     """Join up the Latin word or number at `start`. Returns its end, and the gaps before and after it."""
     has_letter, dots, end, gap = False, 0, start, SEALED
+    date_end = _date_end(codes, length, kinds, start)
     while True:
         kind = _kind_at(codes, length, kinds, end)
         if _is_alphanumeric(kind) or kind == EXTEND:
             has_letter = has_letter or kind == LETTER
             gaps[end], gap = gap, SEALED
         else:
-            gap = _connection(codes, length, kinds, end, has_letter)
+            gap = JOIN if end < date_end else _connection(codes, length, kinds, end, has_letter)
             if gap == FREE:
                 break
             gaps[end] = gap
@@ -118,7 +139,7 @@ def _mark_word(codes: Buffer, length: int, kinds: Buffer, gaps: Buffer, start: i
             for index in range(end, end + suffix):
                 gaps[index] = JOIN
             return end + suffix, CUT, CUT
-    if dots > 1 or (has_letter and end - start > _LONGEST_LOOSE_WORD):
+    if date_end or dots > 1 or (has_letter and end - start > _LONGEST_LOOSE_WORD):
         return end, CUT, CUT
     return end, CUT if dots else FREE, FREE
 

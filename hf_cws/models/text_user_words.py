@@ -140,7 +140,7 @@ class UserWords:
         UserWords.__init__(self)
         self.entries, self.tags = state["entries"], state["tags"]
 
-    def add(self, word: str, tag: str | None = None) -> None:
+    def add(self, word: str, tag: str | None = None, *, force: bool = False) -> None:
         if tag is not None and not (isinstance(tag, str) and tag.split() == [tag]):
             raise ValueError(f"The tag of {word!r} must be a string without spaces, or None; got {tag!r}.")
         self._set(_checked(word), _IS_ENTRY, tag)
@@ -151,6 +151,10 @@ class UserWords:
         pieces = [_checked(piece) for piece in pieces]
         cuts = sum(1 << offset for offset in accumulate(map(len, pieces[:-1])))
         self._set(_checked("".join(pieces), MAX_SPLIT_LENGTH), _IS_ENTRY | cuts | _ONLY_SPLITS * only_splits)
+
+    def update(self, other: "UserWords") -> None:
+        for word, entry in other.entries.items():
+            self._set(word, entry, other.tags.get(word))
 
     def remove(self, word: str) -> None:
         if (word := _checked(word)) not in self.entries:

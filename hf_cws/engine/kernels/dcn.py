@@ -3,8 +3,9 @@
 from ...models.text_rules import CUT, FREE, JOIN, VERDICT
 from ..layout import MAX_ACTIVATION, WIDTH_STEP, WINDOW
 from .compiling import kernel
+from .failures import is_interrupted
 from .first_layer import first_layer
-from .native import Pointer, Record, advance, int16s, model_at, release, uint8s, uint32s
+from .native import Pointer, Record, advance, float32s, int16s, model_at, release, uint8s, uint32s
 from .network import allocate_scratch, apply_layer, layer_of
 from .simd import clamp, load_chunk, multiply_pairs, store, total
 
@@ -49,19 +50,27 @@ def _list_nearby(open_gaps: Pointer, open_count: int, distance: int, length: int
     return count
 
 
-def decode_dcn(model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int) -> int:
-    """Settle every FREE gap of one text. Returns 0 if memory ran out."""
+def decode_dcn(
+    model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int, odds_address: int
+) -> int:
+    """Settle every FREE gap of one text, and if asked write the float32 log-odds of each. Returns 0 on failure."""
     model = model_at(model_address)
     memory, list_size, rows, source, target, _ = allocate_scratch(model, length)
     if not memory:
         return 0
-    odds, open_gaps = advance(rows, list_size), advance(rows, 2 * list_size)
+    early, open_gaps = advance(rows, list_size), advance(rows, 2 * list_size)
     for start in range(0, length, WINDOW):
-        low = max(0, start - model.halo)
+        if is_interrupted(start, model.signal_interval):
+            release(memory)
+            return 0
+        low, stop = max(0, start - model.halo), min(length, start + WINDOW)
         size, gaps = min(length, start + WINDOW + model.halo) - low, advance(uint8s(gaps_address), low)
         first_layer(model, advance(uint32s(codes_address), low), size, rows, list_size, target, source)
-        _exit_early(model, source, size, odds)
-        open_count = _list_open_gaps(model, gaps, start - low, min(length, start + WINDOW) - low, odds, open_gaps)
+        _exit_early(model, source, size, early)
+        open_count = _list_open_gaps(model, gaps, start - low, stop - low, early, open_gaps)
+        odds, steps = advance(float32s(odds_address), low), float32s(model.score_step)
+        for index in range(start - low, stop - low if odds_address else 0):
+            odds[index] = early[index] * steps[1]
         for index in range(1, model.layer_count if open_count else 0):
             distance = (model.block_count - 1 - index) * model.reach
             listed, count = open_gaps, open_count
@@ -72,6 +81,9 @@ def decode_dcn(model_address: int, codes_address: int, length: int, gaps_address
         stride = layer_of(model, model.layer_count - 1).output_width
         for index in range(open_count):
             scores = advance(source, open_gaps[index] * stride)  # B, M, E, S.
-            gaps[open_gaps[index]] = CUT + (JOIN - CUT) * (max(scores[1], scores[2]) > max(scores[0], scores[3]))
+            lead = max(scores[0], scores[3]) - max(scores[1], scores[2])
+            gaps[open_gaps[index]] = CUT + (JOIN - CUT) * (lead < 0)
+            if odds_address:
+                odds[open_gaps[index]] = lead * steps[0]
     release(memory)
     return 1

@@ -7,7 +7,7 @@ from ...models.text_hash_table import expect_key, find_slot
 from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import BIGRAM_STEP, CLASS_MASK, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WIDTH_STEP
 from .compiling import kernel
-from .native import Pointer, Record, advance, int16s, int64s, prefetch, uint16s
+from .native import Pointer, Record, advance, int16s, int64s, prefetch, uint16s, wide
 from .network import apply_layer, layer_of
 from .simd import add, load_bigram_part, load_chunk, store
 
@@ -23,7 +23,7 @@ def look_up(table: Pointer, bits: int, key: int) -> int:
 def _find_symbols(model: Record, codes: Pointer, length: int, symbols: Pointer) -> None:
     symbol_table, table, bits, previous = uint16s(model.symbols), int64s(model.ngrams), model.ngram_bits, 0
     for index in range(length):
-        symbols[index] = symbol = symbol_table[codes[index]] + 0
+        symbols[index] = symbol = wide(symbol_table[codes[index]])
         expect_key(table, bits, previous << SYMBOL_BITS | symbol)
         previous = symbol
     symbols[length] = symbols[length + 1] = 0
@@ -35,7 +35,7 @@ def _find_unigrams(model: Record, symbols: Pointer, length: int, rows: Pointer) 
     unigram_rows, spans = uint16s(model.unigram_rows), int16s(model.unigram_spans)
     size = (1 + 2 * model.reach) * layer_of(model, 0).output_width
     for index in range(length):
-        rows[index] = row = unigram_rows[symbols[index]] + 0
+        rows[index] = row = wide(unigram_rows[symbols[index]])
         for part in range(_PREFETCHED_PARTS):
             prefetch(advance(spans, row * size + part * WIDTH_STEP))
 
@@ -118,13 +118,13 @@ def first_layer(
     prefix_count = _find_pairs(model, symbols, length, rows, classes, prefixes)
     for index in range(prefix_count):
         for size in range(3, 5):
-            expect_key(table, bits, _long_key(symbols, prefixes[index] + 0, size))
+            expect_key(table, bits, _long_key(symbols, wide(prefixes[index]), size))
     _apply_bigrams(model, rows, length, spare, target)
     _add_spans(model, target, int16s(model.unigram_spans), 1, rows, work, length)
     for size in range(2, 5):
         places, count = (rows, length) if size == 2 else (prefixes, prefix_count)
         for index in range(count if size > 2 else 0):
-            classes[index] = look_up(table, bits, _long_key(symbols, prefixes[index] + 0, size)) & CLASS_MASK
+            classes[index] = look_up(table, bits, _long_key(symbols, wide(prefixes[index]), size)) & CLASS_MASK
         _add_words(model, target, size, places, classes, count, work)
 
 

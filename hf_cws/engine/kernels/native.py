@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..layout import JOB, LAYER, MODEL
+from ..layout import JOB, LAYER, MODEL, OUTPUT
 
 Pointer = Any
 Record = Any
@@ -29,7 +29,17 @@ uint8s, uint16s, uint32s, int16s, int32s, int64s, float32s = (
     _cast_to(types.CPointer(getattr(types, name)))
     for name in ("uint8", "uint16", "uint32", "int16", "int32", "int64", "float32")
 )
-layer_at, model_at, job_at = (_cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, JOB))
+layer_at, model_at, job_at, output_at = (_cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, JOB, OUTPUT))
+
+
+@intrinsic
+def wide(typing_context: Any, value: Any) -> Any:
+    """As int64. Numba would compile a function again for each narrower type, and makes floats of mixed signs."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.cast(builder, args[0], value, types.int64)
+
+    return types.int64(value), generate
 
 
 @intrinsic
@@ -72,3 +82,5 @@ def c_function(name: str, argument_count: int, result: Any = types.int64) -> Any
 allocate = c_function("PyMem_RawMalloc", 1)
 reallocate = c_function("PyMem_RawRealloc", 2)
 release = c_function("PyMem_RawFree", 1, types.void)
+release_gil = c_function("PyEval_SaveThread", 0)
+take_gil = c_function("PyEval_RestoreThread", 1, types.void)

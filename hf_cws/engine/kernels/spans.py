@@ -1,15 +1,28 @@
-"""From code points to the spans of words: rules, user words, the model, and search mode's extra words."""
+"""From code points to the spans of words: rules, user words and the model."""
 
-from ...models.text_hash_table import find_slot
-from ...models.text_rules import BLANK, CUT, JOIN, SEALED, VERDICT, mark_gaps
-from ...models.text_user_words import ROOT, apply_user_words, edge_key, is_plain_entry
-from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import CLASS_MASK
+from ...models.text_rules import BLANK, CUT, JOIN, VERDICT, mark_gaps
+from ...models.text_user_words import apply_user_words
+from ..layout import FAILED
 from .compiling import kernel
-from .first_layer import look_up
-from .native import Pointer, call, int32s, int64s, job_at, model_at, uint8s, uint16s, uint32s
+from .failures import raise_failure
+from .native import (
+    Pointer,
+    allocate,
+    call,
+    float32s,
+    int32s,
+    int64s,
+    job_at,
+    model_at,
+    release,
+    release_gil,
+    take_gil,
+    uint8s,
+    uint16s,
+    uint32s,
+)
 
-_LONGEST_LEXICON_WORD = 4
+_CERTAIN = 1e4
 
 
 def mark_gaps_stage(codes: int, length: int, kinds: int, gaps: int) -> int:
@@ -24,14 +37,14 @@ def user_words_stage(codes: int, length: int, gaps: int, trie: int, bits: int, s
 
 @kernel
 def settle_gaps(job_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
-    """Decide every gap of one text. `tags` has two bytes for each character. False if memory ran out."""
+    """Decide every gap of one text. `tags` has two bytes for each character. False on failure."""
     job = job_at(job_address)
     model = model_at(job.model)
     if not job.given_gaps:
         call(model.mark_gaps, (codes, length, model.kinds, gaps))
     if job.trie:
         call(job.apply_user_words, (codes, length, gaps, job.trie, job.trie_bits, tags))
-    return call(model.decode, (job.model, codes, length, gaps, tags)) != 0
+    return call(model.decode, (job.model, codes, length, gaps, tags, 0)) != 0
 
 
 @kernel
@@ -49,48 +62,39 @@ def list_spans(gaps: Pointer, length: int, spans: Pointer) -> int:
     return (count + 1) >> 1
 
 
-def subwords_stage(
-    job_address: int,
-    codes_address: int,
-    gaps_address: int,
-    spans_address: int,
-    count: int,
-    output: int,
-    room: int,
-) -> int:
-    """List the words, and the lexicon's and the user's words inside them, by start and then by end.
-
-    Returns how many there are, of which the first `room` are written.
-    """
-    job, codes, gaps = job_at(job_address), uint32s(codes_address), uint8s(gaps_address)
-    model, spans, found = model_at(job.search_model), int32s(spans_address), int32s(output)
-    symbols, trie, total = uint16s(model.symbols), int64s(job.trie), 0
-    for word in range(count):
-        first, last = spans[2 * word] + 0, spans[2 * word + 1] + 0
-        for start in range(first, last - 1 if last - first > 2 else first):
-            key, node, in_trie = 0, ROOT, job.trie != 0
-            for end in range(start + 1, min(last, start + last - first - 1) + 1):
-                is_word = False
-                if end - start <= _LONGEST_LEXICON_WORD:
-                    key = key << SYMBOL_BITS | symbols[codes[end - 1]]
-                    is_word = end - start > 1 and look_up(int64s(model.ngrams), model.ngram_bits, key) & CLASS_MASK != 0
-                elif not in_trie:
-                    break
-                if in_trie:
-                    node = find_slot(trie, job.trie_bits, edge_key(node, codes[end - 1] + 0))
-                    in_trie = trie[2 * node] != 0
-                    is_word = is_word or (end - start > 1 and is_plain_entry(trie[2 * node + 1]))
-                if is_word and gaps[start] & SEALED != SEALED and (end == last or gaps[end] & SEALED != SEALED):
-                    total = _append(found, total, room, start, end)
-            if start == first:
-                total = _append(found, total, room, first, last)
-        if last - first <= 2:
-            total = _append(found, total, room, first, last)
-    return total
-
-
 @kernel
-def _append(spans: Pointer, count: int, room: int, start: int, end: int) -> int:
-    if count < room:
-        spans[2 * count], spans[2 * count + 1] = start, end
-    return count + 1
+def list_results(job_address: int, codes: int, length: int, gaps: int, spans: int) -> tuple[int, int]:
+    """The address and number of the spans that the job asks for, or FAILED. Release any address but `spans`."""
+    count, list_terms = list_spans(uint8s(gaps), length, int32s(spans)), job_at(job_address).list_terms
+    if not list_terms:
+        return spans, count
+    terms, room, found = 0, -2, length
+    while found > room and found != FAILED:  # A second turn is rare: few texts have more terms than characters.
+        release(terms)
+        room, terms = found, allocate(8 * found + 8)
+        found = call(list_terms, (job_address, codes, gaps, spans, count, terms, room)) if terms else FAILED
+    return terms, found
+
+
+def write_odds(model_address: int, codes: int, offsets_address: int, rows: int, odds: int) -> int:
+    """For the texts between int64 `offsets`, the float32 log-odds that a word starts at each character."""
+    model, offsets = model_at(model_address), int64s(offsets_address)
+    thread, memory = release_gil(), allocate(4 * offsets[rows] + 1)
+    is_whole = memory != 0
+    for row in range(rows if is_whole else 0):
+        at, length = offsets[row], offsets[row + 1] - offsets[row]
+        rules, gaps = memory + 2 * length, memory + 3 * length
+        call(model.mark_gaps, (codes + 4 * at, length, model.kinds, rules))
+        for index in range(length):
+            uint8s(gaps)[index] = uint8s(rules)[index]
+        is_whole = (
+            is_whole and call(model.decode, (model_address, codes + 4 * at, length, gaps, memory, odds + 4 * at)) != 0
+        )
+        for index in range(length):
+            if verdict := uint8s(rules)[index] & VERDICT:
+                float32s(odds)[at + index] = -_CERTAIN if verdict == JOIN else _CERTAIN
+    release(memory)
+    take_gil(thread)
+    if not is_whole:
+        raise_failure()
+    return 0

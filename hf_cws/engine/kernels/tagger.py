@@ -10,6 +10,7 @@ import math
 from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT
 from ..layout import MAX_ACTIVATION, WINDOW
 from .compiling import kernel
+from .failures import is_interrupted
 from .first_layer import first_layer
 from .native import (
     Pointer,
@@ -24,6 +25,7 @@ from .native import (
     uint8s,
     uint16s,
     uint32s,
+    wide,
 )
 from .network import allocate_scratch, apply_layer, layer_of
 
@@ -48,7 +50,7 @@ def _attend(
         first, last = max(0, index - window), min(length, index + window + 1)
         peak, weight_sum = -math.inf, 0.0
         for other in range(first, last):
-            energy = offset_biases[other - index] + 0.0
+            energy = float(offset_biases[other - index])
             for unit in range(size):
                 mixed = projections[index * stride + unit] + projections[other * stride + size + unit]
                 energy += energies[unit] * (1 - 2 / (math.exp(2 * step * mixed) + 1))  # tanh, but quicker.
@@ -165,23 +167,35 @@ def _add_emissions(states: Pointer, emissions: Pointer, count: int) -> None:
 @kernel
 def _trace_back(model: Record, states: Pointer, nodes: Pointer, length: int, gaps: Pointer, tags: Pointer) -> None:
     end = _best(advance(states, 2 * model.tag_count), 2 * model.tag_count)
-    tag, node = end % model.tag_count, states[6 * model.tag_count + end] + 0
+    tag, node = end % model.tag_count, wide(states[6 * model.tag_count + end])
     while node != _NO_NODE:
         start = nodes[node * _NODE_SIZE]
         tags[start], gaps[start] = tag, gaps[start] | CUT
-        tag, node = nodes[node * _NODE_SIZE + 1] + 0, nodes[node * _NODE_SIZE + 2] + 0
+        tag, node = wide(nodes[node * _NODE_SIZE + 1]), wide(nodes[node * _NODE_SIZE + 2])
     for index in range(length):
         gaps[index] |= JOIN * (gaps[index] & VERDICT == FREE)
 
 
-def decode_tagger(model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int) -> int:
-    """Settle every FREE gap of one text, and put each word's tag at its start. Returns 0 if memory ran out."""
+@kernel
+def _opinions(emissions: Pointer, tags: int) -> tuple[int, int]:
+    """How far a character's own scores favour that it starts a word, and that it ends one."""
+    begin = middle = end = single = _IMPOSSIBLE
+    for tag in range(tags):
+        begin, middle = max(begin, emissions[tag]), max(middle, emissions[tags + tag])
+        end, single = max(end, emissions[2 * tags + tag]), max(single, emissions[3 * tags + tag])
+    return max(begin, single) - max(middle, end), max(end, single) - max(begin, middle)
+
+
+def decode_tagger(
+    model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int, odds_address: int
+) -> int:
+    """As `decode_dcn`, and put each word's tag at its start. A gap's odds are the opinions of its two characters."""
     model, gaps = model_at(model_address), uint8s(gaps_address)
     states, stride = 4 * model.tag_count, layer_of(model, model.layer_count - 1).output_width
     memory, list_size, rows, first, second, third = allocate_scratch(model, length)
     lattice = allocate(4 * (4 * states + 2 * model.attention_window + 1))
     old, new, weights = int32s(lattice), int32s(lattice + 8 * states), float32s(lattice + 16 * states)
-    nodes = node_count = node_room = 0
+    nodes = node_count = node_room = previous_ends = 0
     is_whole = memory != 0 and lattice != 0
     for start in range(0, length, WINDOW):
         low, stop = max(0, start - model.halo), min(length, start + WINDOW)
@@ -189,6 +203,7 @@ def decode_tagger(model_address: int, codes_address: int, length: int, gaps_addr
             node_room = node_count * 3 // 2 + (stop - start) * states
             grown = reallocate(nodes, 4 * _NODE_SIZE * node_room)
             nodes, is_whole = grown or nodes, is_whole and grown != 0
+        is_whole = is_whole and not is_interrupted(start, model.signal_interval)
         if not is_whole:
             break
         codes, size = advance(uint32s(codes_address), low), min(length, stop + model.halo) - low
@@ -197,7 +212,12 @@ def decode_tagger(model_address: int, codes_address: int, length: int, gaps_addr
             verdict = gaps[position] & VERDICT
             if verdict != BLANK:
                 node_count = _step(model, old, new, verdict, position, int32s(nodes), node_count)
-                _add_emissions(new, advance(scores, (position - low) * stride), states)
+                emissions = advance(scores, (position - low) * stride)
+                _add_emissions(new, emissions, states)
+                if odds_address:
+                    starts, ends = _opinions(emissions, model.tag_count)
+                    float32s(odds_address)[position] = (starts + previous_ends) * float32s(model.score_step)[0]
+                    previous_ends = ends
                 old, new = new, old
     if is_whole and node_count:
         _trace_back(model, old, int32s(nodes), length, gaps, uint16s(tags_address))
