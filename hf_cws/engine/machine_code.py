@@ -1,36 +1,30 @@
-"""Load kernels as machine code, compiling each once for this processor.
+"""Load kernels as machine code, compiling those that no cache holds.
 
 Numba's own cache would do, but importing Numba to read it doubles both start-up time and memory.
 """
 
 import ctypes
-import hashlib
-import os
-import threading
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 from typing import Any
 
-import llvmlite
 import numpy as np
 from llvmlite import binding as llvm
 
-from ..locating import cache_folder
-from ..output_files import write_atomically
-from .kernel_sources import source_digest
+from ..locks import fork_safe_lock
+from . import kernel_cache
+from .kernel_sources import SYMBOL
 
-# Numba's own variables, so that its optimiser and our code generator have the same processor in mind.
-CPU = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
-FEATURES = os.environ.get("NUMBA_CPU_FEATURES", "" if CPU == "generic" else llvm.get_host_cpu_features().flatten())
-# Outputs computed together. Four rows of sums must fit in the registers.
-LANES = 32 if "+avx512bw" in FEATURES else 16
+# One build serves the whole process, because a model's weights are laid out for its lanes.
+TARGET = kernel_cache.best_target()
+LANES = TARGET.lanes
 
-_SYMBOL = "hf_cws_kernel"
-_CHECKSUM_BYTES = 32
 _ONE_ARGUMENT = 8  # METH_O
-_lock = threading.Lock()
+# All our use of LLVM and Numba is under this lock, so a fork finds their locks free too.
+_lock = fork_safe_lock()
+_object_code: dict[str, bytes] = {}
 _loaded: dict[str, int] = {}
 
 
@@ -38,38 +32,37 @@ def address_of(array: np.ndarray) -> int:
     return int(array.__array_interface__["data"][0])
 
 
-def _target_machine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(CPU, FEATURES, jit=True)
-
-
 @cache
-def _build_id() -> str:
-    target = f"{llvm.get_process_triple()} {CPU} {FEATURES} {llvmlite.__version__}"
-    return hashlib.sha256(target.encode()).hexdigest()[:16]
+def _say_why_it_waits() -> None:
+    with suppress(AttributeError, ValueError, OSError):  # Servers replace or close stderr.
+        if sys.stderr.isatty():
+            print("hf_cws is compiling its engine; `hf-cws compile` does that ahead of time.", file=sys.stderr)
 
 
-def _compile(name: str) -> bytes:
-    from .kernels.compiling import to_llvm
+def _compile(names: list[str]) -> dict[str, list[bytes]]:
+    from .compiler import compile_kernels
 
-    module, _, function = name.partition(".")
-    source = to_llvm(getattr(import_module(f".kernels.{module}", __package__), function), _SYMBOL)
-    return _target_machine().emit_object(llvm.parse_assembly(source))
+    _say_why_it_waits()
+    try:
+        return compile_kernels(names, [TARGET])
+    except OSError:  # An embedded Python, as in uWSGI, has no interpreter to start.
+        from .kernels.compiling import object_codes
+
+        return {name: object_codes(name, [TARGET]) for name in names}
 
 
-def _object_code(name: str) -> bytes:
-    path = cache_folder() / "kernels" / _build_id() / f"{name}-{source_digest(name.partition('.')[0])}"
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if stored[:_CHECKSUM_BYTES] == hashlib.sha256(stored[_CHECKSUM_BYTES:]).digest():
-            return stored[_CHECKSUM_BYTES:]
-    code = _compile(name)
-    with suppress(OSError):  # With nowhere to write, each process compiles for itself.
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with write_atomically(path) as file:
-            file.write(hashlib.sha256(code).digest() + code)
-    return code
+def prepare_kernels(*names: str) -> None:
+    """Compile side by side those that are not cached, which is quicker than each on its first use."""
+    with _lock:
+        folders = kernel_cache.cache_folders()
+        for name in names:
+            if name not in _object_code and (code := kernel_cache.read(TARGET, name, folders)):
+                _object_code[name] = code
+        if missing := [name for name in names if name not in _object_code]:
+            for name, (code,) in _compile(missing).items():
+                _object_code[name] = code
+                with suppress(OSError):  # With nowhere to write, each process compiles for itself.
+                    kernel_cache.write(TARGET, name, code, folders[-1])
 
 
 @cache
@@ -77,11 +70,11 @@ def kernel_address(name: str) -> int:
     """The address of "module.function" in `kernels`, a C function of 64-bit integers."""
     with _lock:
         if name not in _loaded:
-            code = _object_code(name)
-            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
-            engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            prepare_kernels(name)
+            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), TARGET.machine())
+            engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code[name]))
             engine.finalize_object()
-            _loaded[name] = engine.get_function_address(_SYMBOL)
+            _loaded[name] = engine.get_function_address(SYMBOL)
             engine.detach()  # Never freed, so that threads may still run its code while Python exits.
         return _loaded[name]
 
