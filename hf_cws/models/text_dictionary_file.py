@@ -1,64 +1,97 @@
-"""Dictionaries in jieba's format: `word [frequency] [tag]` on each line."""
+"""Dictionary files: jieba's `word [count] [tag]`, and the other forms in which word lists come."""
 
 import json
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 
 from .checkpoint_format import damaged
-from .text_files import File, line_error, read_lines
+from .text_dictionary_fields import HAN, KNOWN_TAGS
+from .text_dictionary_layout import find_layout
+from .text_dictionary_lines import Entry, parse_line
+from .text_files import File, line_error, plain_name, read_lines
 from .text_user_words import UserWords
 
-_PKU_TAGS = """a ad ag an b bg c d df dg e eng f g h i j k l m mg mq n ng nr nrfg nrt ns nt nw nx nz o p q r rg rr
-rz s t tg u ud ug uj ul uv uz v vd vg vi vn vq w x y yg z zg"""
-_KNOWN_TAGS = frozenset(_PKU_TAGS.split())
-_WITH_FREQUENCY = re.compile(r"(.+?)\s+(\d+(?:\.\d+)?)(?:\s+([A-Za-z][\w-]*))?", re.ASCII)
-_WITH_TAG = re.compile(r"(.+?)\s+([A-Za-z][\w-]*)", re.ASCII)
-_COLUMNS = re.compile(r"(?:\s+(\d+(?:\.\d+)?))?(?:\s+([A-Za-z][\w-]*))?", re.ASCII)
+_SAMPLE_LINES = 200
 _LONGEST_LINE = 1000
-_WIDE_SPACES = str.maketrans("\u3000\u00a0", "  ")
-
-Entry = tuple[str, float | None, str | None]
-
-
-def _split_tag(text: str) -> tuple[str, str | None]:
-    """Both "machine learning" and "维生素 C" are words; "云计算 NN" and "iPhone nz" have tags."""
-    if match := _WITH_TAG.fullmatch(text):
-        word, last = match.groups()
-        if last in _KNOWN_TAGS or (not word[-1].isascii() and (last.islower() or (last.isupper() and len(last) > 1))):
-            return word, last
-    return text, None
+_BINARY_SUFFIXES = (".scel", ".xlsx", ".xls", ".docx", ".bin")
+_HASH_WORD = re.compile(r"#(?:[^\s#]+#|[a-z]+)(?:\s+\d+)?(?:\s+[a-z]{1,4})?\s*|#[^\s#]+\t.*")  # #话题#, #ifdef
+_OPEN_QUOTE = re.compile(r'(?:(?:"(?:[^"]|"")*+"|[^",;][^,;]*+|)[,;])++"(?:[^"]|"")*+')
+_CEDICT_LINE = re.compile(r"(\S+) (\S+) \[[^\]]*\] /.*")
+_JSON = re.compile(r'\s*[\[{]\s*(?:["{].*)?')
+_LIST_MARKS = re.compile(r"[\s,;，；、]+")
 
 
-def parse_entry(line: str) -> Entry:
-    """A line's word, frequency and tag. A word may hold spaces; a tab always ends it."""
-    if len(fields := line.split(None, 1)) == 1:
-        return fields[0], None, None
-    if len(line) > _LONGEST_LINE:
-        raise ValueError(f"a dictionary has one entry on each line, and this one has {len(line):,} characters")
-    line = line.lstrip().translate(_WIDE_SPACES)
-    word, tab, rest = line.partition("\t")
-    if tab:
-        if not (match := _COLUMNS.fullmatch(f" {rest}".rstrip())):
-            raise ValueError(f"expected a word, then a frequency or a tag or both; found {line[:40]!r}")
-        if not rest.strip() and not word.isascii():  # Only a stray tab after an ordinary line.
-            return parse_entry(word)
-        return word.strip(), float(match[1]) if match[1] else None, match[2]
-    line = line.rstrip()
-    if match := _WITH_FREQUENCY.fullmatch(line):
-        word, tag = (match[1], match[3]) if match[3] else _split_tag(match[1])  # HanLP puts the tag first.
-        return word, float(match[2]), tag
-    word, tag = _split_tag(line)
-    return word, None, tag
+def _content_lines(lines: Iterable[str], origin: File) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without blanks and comments. A quoted cell that holds line breaks is put on one line."""
+    numbered = enumerate(lines, start=1)
+    for number, line in numbered:
+        if line[:1].isalpha() and '"' not in line and len(line) <= _LONGEST_LINE:
+            yield number, line
+            continue
+        start = line.lstrip()[:2]
+        if not start or start == "//" or (start[0] == "#" and not _HASH_WORD.fullmatch(line)):
+            continue
+        while '"' in line and len(line) <= _LONGEST_LINE and _OPEN_QUOTE.fullmatch(line):
+            if (following := next(numbered, None)) is None:
+                raise line_error(origin, number, "a quote is never closed")
+            line += f" {following[1]}"
+        if len(line) > _LONGEST_LINE and not _CEDICT_LINE.fullmatch(line):
+            problem = f"a dictionary has one entry on each line, and this one has {len(line):,} characters"
+            raise line_error(origin, number, problem)
+        yield number, line
+
+
+def _sample(numbered: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The first lines, after the settings with which a Rime dictionary begins."""
+    sample = list(islice(numbered, _SAMPLE_LINES))
+    lines = [line.rstrip() for _, line in sample]
+    if lines[:1] == ["---"] and "..." in lines:
+        return sample[lines.index("...") + 1 :] + list(islice(numbered, _SAMPLE_LINES))
+    return sample
+
+
+def _listed_words(line: str) -> list[str]:
+    """The words of a file that is one line, such as "苹果、香蕉、橘子"."""
+    words = [*filter(None, _LIST_MARKS.split(line))]
+    return words if len(words) > 2 and all(map(HAN.search, words)) else []
 
 
 def parse_entries(lines: Iterable[str], origin: File) -> Iterator[tuple[int, Entry]]:
-    for number, line in enumerate(lines, start=1):
-        if line and not line.isspace():
-            try:
-                yield number, parse_entry(line)
-            except ValueError as error:
-                raise line_error(origin, number, error) from None
+    """Each entry's line number, with its word, count and tag. Lines that are read in part give one warning."""
+    sample = _sample(numbered := _content_lines(lines, origin))
+    if not sample:
+        return
+    number, line = sample[0]
+    if _JSON.fullmatch(line):
+        raise line_error(origin, number, "this is JSON; write one word on each line")
+    if _CEDICT_LINE.fullmatch(line):
+        matches = ((number, _CEDICT_LINE.fullmatch(line)) for number, line in chain(sample, numbered))
+        yield from ((number, (word, None, None)) for number, match in matches if match for word in match.groups())
+        return
+    if len(sample) == 1 and (words := _listed_words(line)):
+        yield from ((number, (word, None, None)) for word in words)
+        return
+    layout = find_layout([line for _, line in sample], plain_name(origin).lower().endswith((".csv", ".tsv")))
+    plain_line, first_complaint, complaints = layout.plain_line(), None, 0
+
+    def complain(problem: str) -> None:
+        nonlocal first_complaint, complaints
+        first_complaint, complaints = first_complaint or line_error(origin, number, problem), complaints + 1
+
+    for number, line in chain(sample[layout.header_lines :], numbered):
+        if plain_line and (match := plain_line.fullmatch(line)):
+            word, count, tag = match.groups()
+            if tag is None or tag in KNOWN_TAGS:
+                yield number, (word, count and float(count), tag)
+                continue
+        if (entry := parse_line(line, layout, complain))[0]:
+            yield number, entry
+    if complaints:
+        more = f" (and {complaints - 1:,} more such lines)" if complaints > 1 else ""
+        warnings.warn(f"{first_complaint}{more}", stacklevel=2)
 
 
 def parse_user_words(lines: Iterable[str], origin: File) -> UserWords:
@@ -72,6 +105,15 @@ def parse_user_words(lines: Iterable[str], origin: File) -> UserWords:
         except ValueError as error:
             raise line_error(origin, number, error) from None
     return words
+
+
+def _read_user_words(file: File, encoding: str) -> UserWords:
+    if plain_name(file).lower().endswith(_BINARY_SUFFIXES):
+        raise ValueError(f"{file} is not a text file; export it as text or CSV, with one word on each line.")
+    try:
+        return parse_user_words(read_lines(file, encoding, option="--user-words-encoding"), file)
+    except FileNotFoundError:
+        raise FileNotFoundError(f"No dictionary file {file}; to give words, put them in a list.") from None
 
 
 def stored_user_words(path: Path | None) -> UserWords:
@@ -91,10 +133,7 @@ def as_user_words(source: object, encoding: str = "utf-8") -> UserWords:
     if hasattr(source, "entries"):
         words.__setstate__(source.__getstate__())  # type: ignore[arg-type]
     elif isinstance(source, str) or hasattr(source, "__fspath__"):
-        try:
-            words = parse_user_words(read_lines(source, encoding), source)  # type: ignore[arg-type]
-        except FileNotFoundError:
-            raise FileNotFoundError(f"No dictionary file {source}; to give words, put them in a list.") from None
+        words = _read_user_words(source, encoding)  # type: ignore[arg-type]
     elif isinstance(source, Iterable | Mapping):
         words = UserWords(source)
     elif source is not None:

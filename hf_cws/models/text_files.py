@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zipfile
 import zlib
@@ -19,8 +20,10 @@ MAX_TEXT_LENGTH = 100_000_000
 STDIN = "-"
 _CHUNK_BYTES = 1 << 21
 _MARK = "\ufeff"
+_CHINESE = re.compile("[\u3000-\u9fff\ufeff]")
 
 File = str | os.PathLike[str] | zipfile.Path
+OnProgress = Callable[[int], object] | None
 
 
 def check_text(text: object) -> None:
@@ -63,7 +66,7 @@ def display_name(file: File) -> str:
     return "standard input" if file == STDIN else str(file)
 
 
-def _read_chunks(file: File, on_progress: Callable[[int], object] | None) -> Iterator[bytes]:
+def _read_chunks(file: File, on_progress: OnProgress) -> Iterator[bytes]:
     """Whatever is ready, so that a pipe is answered line by line. The last chunk is empty."""
     with ExitStack() as stack:
         stored: Any = sys.stdin.buffer if file == STDIN else stack.enter_context(as_path(file).open("rb"))
@@ -82,28 +85,52 @@ def _read_chunks(file: File, on_progress: Callable[[int], object] | None) -> Ite
     yield b""
 
 
+def _is_chinese_utf8(chunk: bytes) -> bool:
+    try:
+        return bool(_CHINESE.search(codecs.utf_8_decode(chunk, "strict", False)[0]))
+    except UnicodeError:
+        return False
+
+
+def read_text(
+    file: File, encoding: str = "utf-8", on_progress: OnProgress = None, option: str = "--encoding"
+) -> Iterator[str]:
+    """Stream a file's text as it is, in pieces that end anywhere. Errors advise the command's `option`."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)  # Unlike `codecs`, it refuses the likes of "hex".
+    except LookupError:
+        raise ValueError(f"Unknown encoding {encoding!r}; try gb18030, big5 or utf-16.") from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_in_doubt = not codecs.lookup(encoding).name.startswith("utf-8")
+    for chunk in _read_chunks(file, on_progress):
+        # GB18030 decodes much UTF-8 without an error, as nonsense. Real text in it is never valid UTF-8.
+        if is_in_doubt and _is_chinese_utf8(chunk):
+            raise ValueError(
+                f"{display_name(file)} is UTF-8, not {encoding}; leave out {option} (encoding= in Python)."
+            )
+        is_in_doubt = is_in_doubt and chunk.isascii()
+        try:
+            yield decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            raise ValueError(
+                f"{display_name(file)} is not {encoding} text ({getattr(error, 'reason', error)}); name its "
+                f"encoding with {option} (encoding= in Python), such as gb18030, big5, big5hkscs or utf-16."
+            ) from None
+
+
 def read_blocks(
-    file: File, encoding: str = "utf-8", on_progress: Callable[[int], object] | None = None
+    file: File, encoding: str = "utf-8", on_progress: OnProgress = None, option: str = "--encoding"
 ) -> Iterator[str]:
     """Stream a file as runs of whole lines, each ending in a newline. "-" is standard input.
 
     `on_progress` gets the number of stored bytes that each run used up.
     """
-    try:
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    except LookupError:
-        raise ValueError(f"Unknown encoding {encoding!r}; try gb18030, big5 or utf-16.") from None
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     unfinished: list[str] = []
     length = 0
-    for chunk in _read_chunks(file, on_progress):
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeError as error:
-            raise ValueError(
-                f"{display_name(file)} is not {encoding} text ({getattr(error, 'reason', error)}); name its "
-                "encoding with --encoding (encoding= in Python), such as gb18030, big5, big5hkscs or utf-16."
-            ) from None
-        if not chunk and (length or text) and not text.endswith("\n"):
+    for piece in chain(read_text(file, encoding, on_progress, option), [None]):
+        text = line_ends.decode(piece or "", final=piece is None)
+        if piece is None and (length or text) and not text.endswith("\n"):
             text += "\n"
         lines, newline, rest = text.rpartition("\n")
         if length + (text.find("\n") if newline else len(text)) > MAX_TEXT_LENGTH:
@@ -116,9 +143,9 @@ def read_blocks(
         length += len(rest)
 
 
-def read_lines(file: File, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(file: File, encoding: str = "utf-8", option: str = "--encoding") -> Iterator[str]:
     """Stream a file's lines, without line ends or byte-order marks."""
-    return chain.from_iterable(block[:-1].split("\n") for block in read_blocks(file, encoding))
+    return chain.from_iterable(block[:-1].split("\n") for block in read_blocks(file, encoding, option=option))
 
 
 def line_error(file: File, number: int, problem: object) -> ValueError:
