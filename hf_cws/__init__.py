@@ -5,9 +5,12 @@ registered when transformers is imported, whether before or after.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import wrapt
+
+from .requirements import needing_full_install
 
 if TYPE_CHECKING:
     from .corpora import load_corpus as load_corpus
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from .models.modeling_joint import JointTaggerForTokenClassification as JointTaggerForTokenClassification
     from .models.tokenization import CharBigramTokenizer as CharBigramTokenizer
     from .segmenter import Segmenter as Segmenter
+    from .sentence_splitting import sentences as sentences
     from .tokens import Token as Token
 
 __version__ = "0.1.0"
@@ -26,6 +30,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "Segmenter": "segmenter",
     "Token": "tokens",
+    "sentences": "sentence_splitting",
     "checkpoint_path": "locating",
     "load_corpus": "corpora",
     "load_metric": "evaluation",
@@ -40,7 +45,6 @@ _TRANSFORMERS_USERS = [
     f"{__name__}.models.{name}"
     for name in (
         "configuration",
-        "network_crf",
         "network_layers",
         "modeling",
         "modeling_dcn",
@@ -53,7 +57,8 @@ _TRANSFORMERS_USERS = [
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'hf_cws' has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    with needing_full_install():
+        return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:
@@ -61,12 +66,16 @@ def __dir__() -> list[str]:
 
 
 def _register(_: object) -> None:
+    """This runs inside other people's imports, so it must never raise."""
     try:
-        import_module(".registration", __name__)
-    except ImportError as error:
+        if find_spec("torch"):
+            import_module(".registration", __name__)
+    except Exception as error:
         # If one of our own modules is what imports transformers, it is half done; its hook tries again.
-        if error.name not in _TRANSFORMERS_USERS:
-            raise
+        if getattr(error, "name", None) not in _TRANSFORMERS_USERS:
+            import logging
+
+            logging.getLogger(__name__).warning("transformers' Auto classes cannot load hf_cws models: %r", error)
 
 
 for _module in ("transformers", *_TRANSFORMERS_USERS):

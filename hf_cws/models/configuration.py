@@ -1,6 +1,6 @@
 """Configurations of both models. The defaults are the papers'; docs/dcn.md and docs/tagger.md explain each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -15,14 +15,41 @@ from .checkpoint_format import (
     head_index,
 )
 
+_LABEL_SETTINGS = ("pos_tags", "id2label", "label2id", "num_labels")
+_LABEL_ADVICE = 'give pos_tags, or an id2label with "B-x" and "I-x" for each tag x and at most "O" beside them'
+
+
+def _labels_of(tags: Sequence[str]) -> list[str]:
+    return ["O", *(f"{prefix}-{tag}" for tag in tags or [UNTAGGED] for prefix in "BI")]
+
+
+def _read_labels(id2label: Mapping[Any, str]) -> tuple[list[str], list[str]]:
+    """A user's labels in the order of their ids, and their tags. Bare "B" and "I" mean segmentation only."""
+    by_id = {int(index): str(label) for index, label in id2label.items()}
+    labels = [by_id.get(index, "") for index in range(len(by_id))]
+    if sorted(set(labels) - {"O"}) == ["B", "I"]:
+        labels = [label if label == "O" else f"{label}-{UNTAGGED}" for label in labels]
+    labels += [] if "O" in labels else ["O"]
+    tags = list(dict.fromkeys(label[2:] for label in labels if label.startswith(("B-", "I-"))))
+    if sorted(labels) != sorted(_labels_of(tags)):
+        odd = sorted(set(labels) - set(_labels_of(tags)))
+        lacking = sorted(set(_labels_of(tags)) - set(labels))
+        cause = f"has {odd[0]!r}" if odd else f"lacks {lacking[0]!r}" if lacking else "repeats a label"
+        raise ValueError(f"These labels cannot be learnt, as id2label {cause}; {_LABEL_ADVICE}.")
+    return labels, [] if tags == [UNTAGGED] else tags
+
 
 class SegmentationConfig(PreTrainedConfig):
-    """The settings that both models share. Labels are "O", then "B-x" and "I-x" for each tag x."""
+    """The settings that both models share. Labels are "O", then "B-x" and "I-x" for each tag x.
+
+    Give the tags as `pos_tags`, or the labels, in any order, as `id2label` or `label2id`.
+    """
 
     _auto_class = "AutoConfig"
 
     vocab_size: int = 5000
     bigram_vocab_size: int = 1
+    vocabulary_digest: int = 0
     lexicon_size: int = 0
     topics: int = 0
     kernel_size: int = 3
@@ -37,10 +64,39 @@ class SegmentationConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         self.check()
         self.standards, self.pos_tags = list(self.standards), list(self.pos_tags)
-        labels = ["O", *(f"{prefix}-{tag}" for tag in self.tags for prefix in "BI")]
+        labels = _labels_of(self.pos_tags)
+        counts = {len(labels)}
+        if given := self.id2label or {index: label for label, index in (self.label2id or {}).items()}:
+            labels, tags = _read_labels(given)
+            self.pos_tags, counts = self.pos_tags or tags, {len(labels), len(given)}
+        if (count := kwargs.pop("num_labels", None)) not in {None, *counts}:
+            raise ValueError(f"num_labels={count} does not fit the model's {len(labels)} labels; {_LABEL_ADVICE}.")
         self.id2label = dict(enumerate(labels))
         self.label2id = {label: index for index, label in enumerate(labels)}
+        self.check()  # The tags may be new.
+        self.label_order()
         super().__post_init__(**kwargs)
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        """As the stock method, which would overwrite one of the label settings and leave the others."""
+        asked = {name: value for name in _LABEL_SETTINGS if (value := kwargs.pop(name, None)) is not None}
+        stored, tags = dict(config_dict), config_dict.get("pos_tags", ())
+        is_stale = "pos_tags" in stored and set((stored.get("id2label") or {}).values()) != set(_labels_of(tags))
+        if is_stale or asked.keys() - {"num_labels"}:
+            stored.update(id2label=None, label2id=None)
+        given = asked.get("id2label") or {index: label for label, index in asked.get("label2id", {}).items()}
+        if given and set(_read_labels(given)[1]) != set(tags):  # The same tags keep their order, and so their weights.
+            stored["pos_tags"] = []
+        return super().from_dict(stored | asked, **kwargs)
+
+    def label_order(self) -> list[int]:
+        """For each id of `id2label`, the label's number in the models' own order."""
+        numbers = {label: index for index, label in enumerate(_labels_of(self.pos_tags))}
+        order = [numbers.get(self.id2label.get(index), -1) for index in range(len(self.id2label))]
+        if sorted(order) != list(range(len(numbers))):
+            raise ValueError(f"id2label does not fit the tags {list(self.tags)}; when loading, {_LABEL_ADVICE}.")
+        return order
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:
@@ -65,6 +121,8 @@ class SegmentationConfig(PreTrainedConfig):
             raise ValueError("standards, num_hidden_layers, hidden_size and unigram_size cannot be empty or 0.")
         if self.kernel_size % 2 == 0:
             raise ValueError(f"kernel_size must be odd, so that a window has a centre; got {self.kernel_size}.")
+        if len(set(self.pos_tags)) < len(self.pos_tags):
+            raise ValueError("pos_tags names a tag twice.")
         if "O" in self.pos_tags:
             raise ValueError('No tag may be named "O", which the pipeline drops; rename it.')
         head_index(self.standards, self.standard)

@@ -1,6 +1,8 @@
 """What both models share: their inputs, and the passage between B/M/E/S inside and B/I labels outside."""
 
-from contextlib import nullcontext
+import shutil
+from contextlib import nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,24 +13,25 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
 
-from .checkpoint_format import damaged, head_index
+from .checkpoint_format import check_weights, damaged, head_index
+from .network_labels import IGNORED, OUTSIDE, complete_labels
 from .network_layers import LexiconEmbedding, Packing, PositionEmbedding
 from .text_rules import BLANK, VERDICT
+from .text_vocabulary import GIVEN_SHIFT, SPACE_SYMBOL
 
-BEGIN, MIDDLE, END, SINGLE = range(4)
-OUTSIDE = 0  # The label "O". Tag x has the labels 1 + 2x (B) and 2 + 2x (I).
 IMPOSSIBLE = -1e4
 _WINNING_MARGIN = 1e-3
 _EMBEDDING_DEVIATION = 0.1
+_DOWNLOAD_SETTINGS = ("cache_dir", "local_files_only", "proxies", "revision", "subfolder", "token")
 
 
-def positions_and_tags(labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """B/M/E/S and the tag for a run of B-x and I-x labels."""
-    starts = labels % 2 == 1
-    ends = starts.roll(-1)
-    ends[-1:] = True
-    positions = torch.where(starts, torch.where(ends, SINGLE, BEGIN), torch.where(ends, END, MIDDLE))
-    return positions, (labels - 1) // 2
+def _renumber(labels: torch.Tensor, order: list[int]) -> torch.Tensor:
+    """From the ids of `id2label` to the models' own order."""
+    is_ignored = labels == IGNORED
+    ids = labels.long().masked_fill(is_ignored, 0)
+    if len(wrong := ids[(ids < 0) | (ids >= len(order))]):
+        raise ValueError(f"A label must be -100 or one of the {len(order)} ids of id2label, not {int(wrong[0])}.")
+    return ids.new_tensor(order)[ids].masked_fill(is_ignored, IGNORED)
 
 
 class SegmentationModel(PreTrainedModel):
@@ -36,6 +39,7 @@ class SegmentationModel(PreTrainedModel):
     _auto_class = "AutoModelForTokenClassification"
     accepts_loss_kwargs = False
     embedding: PositionEmbedding
+    tag_weights: tuple[str, ...] = ()  # How the names begin of the weights that are made anew for other tags.
 
     def __init__(self, config: Any) -> None:
         super().__init__(config)
@@ -44,18 +48,42 @@ class SegmentationModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """As the stock method, but missing weights are an error instead of being filled at random."""
+        """As the stock method, but other tags get a new head, and any other weight that does not fit is an error."""
         path, output_loading_info = pretrained_model_name_or_path, kwargs.pop("output_loading_info", False)
+        is_lenient = kwargs.pop("ignore_mismatched_sizes", False)
         try:
-            model, report = super().from_pretrained(path, *args, output_loading_info=True, **kwargs)
+            model, report = super().from_pretrained(
+                path, *args, output_loading_info=True, ignore_mismatched_sizes=True, **kwargs
+            )
         except SafetensorError as error:
             raise damaged(path, error) from None
-        if report["missing_keys"] and not kwargs.get("ignore_mismatched_sizes"):
-            raise damaged(path, f"it lacks {min(report['missing_keys'])}")
+        download = {name: kwargs[name] for name in _DOWNLOAD_SETTINGS if name in kwargs}
+        stored = cls.config_class.get_config_dict(path, **download)[0] if path else {}
+        renewed = cls.tag_weights if stored.get("pos_tags", model.config.pos_tags) != model.config.pos_tags else ()
+        if renewed:
+            fresh = cls(model.config).state_dict()
+            model.load_state_dict({name: fresh[name] for name in fresh if name.startswith(renewed)}, strict=False)
+        if not is_lenient:
+            check_weights(model.config.to_dict(), report["unexpected_keys"], path)
+            for name in sorted({*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}):
+                if not name.startswith(renewed):
+                    raise damaged(path, f"it lacks {name} in the shape that config.json asks for")
         return (model, report) if output_loading_info else model
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """As the stock method, but the weights are as readable as config.json: safetensors ignores the umask."""
+        super().save_pretrained(save_directory, *args, **kwargs)
+        if (config_file := Path(save_directory, "config.json")).exists():
+            for weights in config_file.parent.glob("model*.safetensors"):
+                with suppress(OSError):  # Some file systems have no modes.
+                    shutil.copymode(config_file, weights)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.embedding.unigrams
+
+    def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> Any:
+        """Change nothing: the network does not read `input_ids`, so added tokens need no rows."""
+        return self.get_input_embeddings()
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, nn.Linear):
@@ -85,12 +113,15 @@ class SegmentationModel(PreTrainedModel):
         labels: torch.Tensor | None = None,
         standard: str | None = None,
         return_dict: bool | None = None,
-    ) -> TokenClassifierOutput | tuple[torch.Tensor, ...]:
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
+    ) -> TokenClassifierOutput | tuple[Any, ...]:
         """Take the output of `CharBigramTokenizer`, each (batch, tokens).
 
         `standard` chooses the head, or `standard_ids` (batch,) one for each text. `labels` are ids of
-        `config.id2label`, or -100. The argmax of `logits` is the decoded result. In training mode with
-        labels nothing is decoded, and only the loss is returned.
+        `config.id2label`, or -100; a word's first token may stand for it. The argmax of `logits` is the decoded
+        result, which keeps words that came already split unless there are labels to compare it with. In training
+        mode with labels nothing is decoded. `hidden_states` are the embeddings, then each block's output.
         """
         if unigram_ids is None or bigram_ids is None or lexicon_ids is None or constraints is None:
             raise ValueError(
@@ -105,22 +136,38 @@ class SegmentationModel(PreTrainedModel):
         if standard_ids is None:
             head = head_index(self.config.standards, standard or self.config.standard)
             standard_ids = unigram_ids.new_full(mask.shape[:1], head)
+        switches = {"hidden_states": output_hidden_states, "attentions": output_attentions}
+        wants = [
+            name for name, on in switches.items() if (getattr(self.config, f"output_{name}") if on is None else on)
+        ]
+        order = self.config.label_order()
         # On one sentence, autograd's bookkeeping is a seventh of the time even under no_grad.
         with nullcontext() if torch.is_grad_enabled() else torch.inference_mode():
-            packing, logits = Packing(mask), None
-            inputs = {name: values.take(packing.places) for name, values in given.items()}
-            inputs["heads"] = standard_ids.take(packing.rows)
-            scores, loss = self.score(inputs, packing, None if labels is None else labels.take(packing.places))
+            packing, logits = Packing(mask, wants), None
+            inputs = {name: packing.pack(values) for name, values in given.items()}
+            inputs["heads"] = standard_ids.flatten().index_select(0, packing.rows)
+            constraints = packing.pack(constraints)
+            split, constraints = constraints >> GIVEN_SHIFT, constraints & (1 << GIVEN_SHIFT) - 1
+            if labels is not None:
+                is_space = inputs["unigram_ids"] == SPACE_SYMBOL
+                labels = complete_labels(_renumber(packing.pack(labels), order), is_space, split, packing.rows)
+            elif not self.training:
+                constraints = torch.where(split.bool(), split, constraints)
+            scores, loss = self.score(inputs, packing, labels)
             if labels is None or not self.training:
-                logits = self._publish(scores.float(), constraints.take(packing.places), packing)
+                logits = self._publish(scores.float(), constraints, packing)
+                logits = logits if order == sorted(order) else logits[:, :, order]
         # A copy is an ordinary tensor again, which the caller may change in place.
-        output = TokenClassifierOutput(*(None if tensor is None else tensor.clone() for tensor in (loss, logits)))
+        output = TokenClassifierOutput(
+            *(None if tensor is None else tensor.clone() for tensor in (loss, logits)),
+            **{name: tuple(map(torch.clone, tensors)) for name, tensors in packing.collected.items()},
+        )
         return output.to_tuple() if return_dict is False else output
 
     def _publish(self, scores: torch.Tensor, constraints: torch.Tensor, packing: Packing) -> torch.Tensor:
         (in_word,) = (constraints & VERDICT != BLANK).nonzero(as_tuple=True)
         log_probabilities, chosen = self.decode(
-            scores.index_select(0, in_word), constraints.take(in_word), packing.rows.take(in_word)
+            scores.index_select(0, in_word), constraints.index_select(0, in_word), packing.rows.index_select(0, in_word)
         )
         # The pipeline takes the argmax, so the decoded label must have the highest score.
         log_probabilities = log_probabilities.clamp(min=IMPOSSIBLE)
@@ -128,7 +175,7 @@ class SegmentationModel(PreTrainedModel):
         decoded = pad(log_probabilities.scatter(1, chosen.unsqueeze(1), winners), (1, 0), value=IMPOSSIBLE)
         logits = scores.new_full((packing.mask.numel(), decoded.shape[1]), IMPOSSIBLE)
         logits[:, OUTSIDE] = 0
-        return logits.index_copy_(0, packing.places.take(in_word), decoded).unflatten(0, packing.mask.shape)
+        return logits.index_copy_(0, packing.places.index_select(0, in_word), decoded).unflatten(0, packing.mask.shape)
 
     def score(
         self, inputs: dict[str, torch.Tensor], packing: Packing, labels: torch.Tensor | None

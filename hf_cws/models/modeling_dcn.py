@@ -2,10 +2,11 @@
 
 import torch
 from torch import nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from .configuration import DCNConfig
-from .modeling import BEGIN, END, IMPOSSIBLE, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
+from .modeling import IMPOSSIBLE, SegmentationModel
+from .network_labels import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, state_loss
 from .network_layers import Linear, Packing, drop_rows, make_blocks
 from .text_rules import CUT, JOIN, VERDICT
 
@@ -52,7 +53,7 @@ class DCNForTokenClassification(SegmentationModel):
             if index == 0:
                 first = values
         scores, odds = self._run_heads(values, first, inputs["heads"]).split_with_sizes([4, 1], dim=1)
-        loss = None if labels is None else self._loss(scores, odds[:, 0], labels)
+        loss = None if labels is None else self._loss(scores, odds[:, 0], labels, packing.rows)
         if self.config.exit_margin:
             early_scores = odds * _EARLY_SCORES.to(odds)
             scores = torch.where(odds.abs() > self.config.exit_margin, early_scores, scores)
@@ -70,10 +71,9 @@ class DCNForTokenClassification(SegmentationModel):
             )
         return scores
 
-    def _loss(self, scores: torch.Tensor, odds: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    def _loss(self, scores: torch.Tensor, odds: torch.Tensor, labels: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         is_labelled = labels > OUTSIDE
-        targets = torch.full_like(labels, -100).masked_scatter(is_labelled, positions_and_tags(labels[is_labelled])[0])
-        loss = cross_entropy(scores, targets, reduction="sum")
+        loss = state_loss(scores, labels, rows)
         if self.config.exit_margin:
             starts = (labels % 2).float()
             early = binary_cross_entropy_with_logits(odds, starts, is_labelled.float(), reduction="sum")

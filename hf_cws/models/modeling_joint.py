@@ -5,8 +5,9 @@ from torch import nn
 from torch.nn.functional import cross_entropy, mse_loss
 
 from .configuration import JointTaggerConfig
-from .modeling import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, SegmentationModel, positions_and_tags
+from .modeling import SegmentationModel
 from .network_crf import CRF, forward_backward, restrict, text_layout, viterbi
+from .network_labels import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, forbidden_states, state_loss
 from .network_layers import Packing, make_blocks
 from .text_rules import CUT, JOIN, TAG_SHIFT, VERDICT
 
@@ -26,6 +27,7 @@ class WindowedAttention(nn.Module):
         energies = torch.cat([self.energy((queries + keys.roll(-k, 0)).tanh()) for k in self.offsets], dim=1)
         reachable = packing.window(self.offsets).bool()
         weights = (energies + self.offset_bias).masked_fill(~reachable, -torch.inf).softmax(dim=1)
+        packing.collect_attention(weights, self.offsets)
         context = torch.zeros_like(values)
         for index, offset in enumerate(self.offsets):
             context = context.addcmul(weights[:, index, None].to(values.dtype), values.roll(-offset, 0))
@@ -34,6 +36,7 @@ class WindowedAttention(nn.Module):
 
 class JointTaggerForTokenClassification(SegmentationModel):
     config_class = JointTaggerConfig
+    tag_weights = ("layer8.", "corrections", "crf.")
 
     def __init__(self, config: JointTaggerConfig) -> None:
         super().__init__(config)
@@ -97,15 +100,11 @@ class JointTaggerForTokenClassification(SegmentationModel):
         return scores, loss
 
     def _tagging_loss(self, scores: torch.Tensor, labels: torch.Tensor, packing: Packing) -> torch.Tensor:
-        labelled = (labels > OUTSIDE).nonzero()[:, 0]
-        scores = scores.index_select(0, labelled)
-        if not len(labelled):
-            return scores.sum()
-        positions, tags = positions_and_tags(labels[labelled])
-        states = positions * len(self.config.tags) + tags
-        if self.config.crf:
-            return self.crf.loss(scores, states, packing.rows[labelled]) / len(labelled)
-        return cross_entropy(scores, states)
+        count = int((labels > OUTSIDE).sum())
+        if not (count and self.config.crf):
+            return state_loss(scores, labels, packing.rows) / max(count, 1)
+        kept, forbidden = forbidden_states(labels, packing.rows, len(self.config.tags))
+        return self.crf.loss(scores.index_select(0, kept), forbidden, packing.rows[kept]) / count
 
     def decode(
         self, scores: torch.Tensor, constraints: torch.Tensor, rows: torch.Tensor

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from .modeling import BEGIN, END, MIDDLE, SINGLE
+from .network_labels import BEGIN, END, MIDDLE, SINGLE, first_of_texts, forbidden_positions
 
 # Keeps some weight on every permitted path, so that the two directions can never both vanish.
 _LOWEST_LOG_WEIGHT = -100.0
@@ -59,8 +59,8 @@ def forward_backward(
     log_partition = float(np.log(totals).sum() + peaks.sum())
     return (
         log_partition,
-        torch.from_numpy(marginals / evidence).to(emissions),
-        torch.from_numpy(counts).to(emissions),
+        torch.from_numpy(marginals / evidence).float().to(emissions),
+        torch.from_numpy(counts).float().to(emissions),
     )
 
 
@@ -78,22 +78,23 @@ def viterbi(emissions: torch.Tensor, transitions: torch.Tensor, lengths: np.ndar
 
 def restrict(emissions: torch.Tensor, starts: torch.Tensor, continues: torch.Tensor) -> torch.Tensor:
     """Rule out the states that contradict a character that must start a word, or must continue one."""
-    ends, goes_on = starts.roll(-1), continues.roll(-1)
-    forbidden = {
-        BEGIN: continues | ends,
-        MIDDLE: starts | ends,
-        END: starts | goes_on,
-        SINGLE: continues | goes_on,
-    }
-    mask = torch.stack([forbidden[position] for position in range(4)], dim=1)[:, :, None]
+    mask = forbidden_positions(starts, continues)[:, :, None]
     return emissions.unflatten(1, (4, -1)).masked_fill(mask, -torch.inf).flatten(1)
 
 
 def text_layout(rows: torch.Tensor) -> tuple[np.ndarray, torch.Tensor]:
     """The length of each text, and whether each character is the first of its text."""
-    is_first = rows != rows.roll(1)
-    is_first[:1] = True
-    return rows.unique_consecutive(return_counts=True)[1].cpu().numpy(), is_first
+    return rows.cpu().unique_consecutive(return_counts=True)[1].numpy(), first_of_texts(rows)
+
+
+def _log_partition(
+    emissions: torch.Tensor, forbidden: torch.Tensor, transitions: torch.Tensor, lengths: np.ndarray
+) -> torch.Tensor:
+    permitted = emissions.detach().masked_fill(forbidden, -torch.inf)
+    value, marginals, counts = forward_backward(permitted, transitions, lengths)
+    # Its gradient is these expectations; the sum below has that gradient and its value.
+    expected = (marginals * emissions).sum() + (counts * transitions.nan_to_num(neginf=0.0)).sum()
+    return expected - expected.detach() + value
 
 
 class CRF(nn.Module):
@@ -114,15 +115,14 @@ class CRF(nn.Module):
         matrix[states[[BEGIN, MIDDLE], None], states[None, [MIDDLE, END]]] = self.within.float()
         return matrix
 
-    def loss(self, emissions: torch.Tensor, states: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-        """The negative log-likelihood of `states`, summed over texts."""
+    def loss(self, emissions: torch.Tensor, forbidden: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        """The negative log-likelihood of all paths that avoid the `forbidden` states, summed over texts."""
         lengths, is_first = text_layout(rows)
         transitions = self.transitions()
-        permitted = restrict(emissions.detach(), is_first, torch.zeros_like(is_first))
-        log_partition, marginals, counts = forward_backward(permitted, transitions, lengths)
-        # The log-partition's gradient is these expectations; the sum below has that gradient and its value.
-        expected = (marginals * emissions).sum() + (counts * transitions.nan_to_num(neginf=0.0)).sum()
-        gold = emissions.gather(1, states[:, None]).sum() + transitions[states.roll(1), states][~is_first].sum()
-        if gold.isinf():
-            raise ValueError("The labels hold an illegal sequence: I-x must follow B-x or I-x of the same tag.")
-        return expected - expected.detach() + log_partition - gold
+        illegal = restrict(torch.zeros_like(emissions), is_first, torch.zeros_like(is_first)).isinf()
+        total = _log_partition(emissions, illegal, transitions, lengths)
+        states = (~forbidden).nonzero()[:, 1]
+        if len(states) > len(emissions):
+            return total - _log_partition(emissions, forbidden, transitions, lengths)
+        moves = transitions[states.roll(1), states][~is_first]
+        return total - emissions.gather(1, states[:, None]).sum() - moves.sum()

@@ -4,6 +4,8 @@ They work on a batch's characters laid end to end, as a (characters, width) matr
 padding, batch norm never counts it, and a convolution is one matrix product.
 """
 
+from collections.abc import Iterable
+
 import torch
 from torch import nn
 from torch.nn.functional import pad
@@ -21,20 +23,47 @@ _LAST_CHARACTERS = range(min(LEXICON_LENGTHS) - 1, max(LEXICON_LENGTHS))
 
 
 class Packing:
-    """Where each character of a padded batch went. `mask` is (batch, tokens), true on characters."""
+    """Where each character of a padded batch went. `mask` is (batch, tokens), true on characters.
 
-    def __init__(self, mask: torch.Tensor) -> None:
+    It also collects the inner results that the caller `wants`: "hidden_states", "attentions".
+    """
+
+    def __init__(self, mask: torch.Tensor, wants: Iterable[str] = ()) -> None:
         self.mask = mask
+        self.collected: dict[str, list[torch.Tensor]] = {name: [] for name in wants}
         self.rows, columns = mask.nonzero(as_tuple=True)
         self.places = columns.add(self.rows, alpha=mask.shape[1])
         self._reach = 0  # Of the widest window so far, which serves the narrower ones.
+
+    def pack(self, values: torch.Tensor) -> torch.Tensor:
+        """From (batch, tokens) to (characters,)."""
+        return values.flatten().index_select(0, self.places)
+
+    def unpack(self, values: torch.Tensor) -> torch.Tensor:
+        """From (characters, width) to (batch, tokens, width), with zeros on other tokens."""
+        padded = values.new_zeros(self.mask.numel(), values.shape[1])
+        return padded.index_copy(0, self.places, values).unflatten(0, self.mask.shape)
+
+    def collect_hidden(self, values: torch.Tensor) -> torch.Tensor:
+        if "hidden_states" in self.collected:
+            self.collected["hidden_states"].append(self.unpack(values))
+        return values
+
+    def collect_attention(self, weights: torch.Tensor, offsets: range) -> None:
+        """Spread (characters, offsets) into the usual (batch, one head, tokens, tokens)."""
+        if "attentions" in self.collected:
+            tokens = self.mask.shape[1]
+            columns = self.places[:, None] % tokens + self.places.new_tensor(offsets)
+            spread = weights.new_zeros(len(weights), tokens).scatter_add(1, columns.clamp(0, tokens - 1), weights)
+            self.collected["attentions"].append(self.unpack(spread).unsqueeze(1))
 
     def window(self, offsets: range) -> torch.Tensor:
         """For each character and offset, the number (from 1) of the character there, or 0 beyond its text."""
         if (reach := max(-offsets.start, offsets[-1], _LAST_CHARACTERS[-1])) > self._reach:
             starts = torch.arange(len(self.rows), device=self.rows.device)
             numbers, starts = starts + 1, starts.add(self.rows, alpha=reach)  # Zeros part the texts.
-            spaced = starts.new_zeros(len(starts) + (len(self.mask) + 2) * reach + 1).put_(starts + reach, numbers)
+            spaced = starts.new_zeros(len(starts) + (len(self.mask) + 2) * reach + 1)
+            spaced.index_copy_(0, starts + reach, numbers)
             self._reach, self._window = reach, spaced.unfold(0, 2 * reach + 1, 1).index_select(0, starts)
         return self._window.narrow(1, self._reach + offsets.start, len(offsets))
 
@@ -73,7 +102,7 @@ class Block(nn.Module):
         values = self.convolution(values, packing)
         if self.norm is not None and (len(values) > 1 or not self.training):  # One row has no variance.
             values = self.norm(values)
-        return values.relu()
+        return packing.collect_hidden(values.relu())
 
 
 def make_blocks(input_size: int, config: SegmentationConfig) -> nn.ModuleList:
@@ -111,7 +140,7 @@ class LexiconEmbedding(nn.Module):
         starts, slots = classes.nonzero(as_tuple=True)
         table = (self.tags.unsqueeze(2) + self.frequencies.unsqueeze(1)).flatten(0, 2)
         vectors = table.index_select(0, classes[starts, slots].add(slots, alpha=LEXICON_TAGS * LEXICON_FREQUENCIES) - 1)
-        places = starts + _SLOT_PLACES.to(slots).take(slots)
+        places = starts + _SLOT_PLACES.to(slots).index_select(0, slots)
         return table.new_zeros(len(lexicon_ids), table.shape[1]).index_add_(0, places, vectors)
 
 
@@ -148,4 +177,4 @@ class PositionEmbedding(nn.Module):
             parts.append(self.bigram_convolution(self.bigrams(bigram_ids) * bigram_ids.bool().unsqueeze(1), packing))
         if self.config.lexicon_size:
             parts.append(self.lexicon(inputs["lexicon_ids"], hidden, packing))
-        return torch.cat(parts, dim=1)
+        return packing.collect_hidden(torch.cat(parts, dim=1))

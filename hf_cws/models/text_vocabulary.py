@@ -5,21 +5,29 @@ symbols, packed 16 bits each with the first character highest.
 """
 
 import os
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load, save_file
+from safetensors.numpy import load, save
 
-from .checkpoint_format import damaged
+from .checkpoint_format import damaged, read_settings
 from .text_characters import CODE_POINTS, DIGIT, LETTER, OTHER, SPACE, character_kinds
 
 VOCABULARY_FILE = "vocabulary.safetensors"
+SPECIAL_TOKENS = {"pad_token": "[PAD]", "unk_token": "[UNK]", "bos_token": "[BOS]", "eos_token": "[EOS]"}
+# In the tokenizer's `constraints`, the verdicts of words that came already split lie above those of the text rules.
+GIVEN_SHIFT = 24
 SYMBOL_BITS = 16
 PADDING, UNKNOWN = 0, 1
 # Symbols from 2 on. Each stands for its whole kind, and the last for any symbol that training never met.
 KIND_SYMBOLS = " 0a●"
+SPACE_SYMBOL = UNKNOWN + 1  # Also its embedding row.
 LEXICON_LENGTHS = (2, 3, 4)
 # A lexicon word's class is 1 + tag * LEXICON_FREQUENCIES + frequency band.
 LEXICON_TAGS, LEXICON_FREQUENCIES = 24, 5
@@ -47,8 +55,11 @@ def _find(keys: np.ndarray, values: np.ndarray, queries: np.ndarray) -> np.ndarr
     """The value of each query among the sorted `keys`, or 0."""
     if not len(keys):
         return np.zeros(len(queries), values.dtype)
+    order = queries.argsort()  # Searching in order stays in the cache.
+    queries, found = queries[order], np.empty(len(queries), values.dtype)
     slots = np.minimum(keys.searchsorted(queries), len(keys) - 1)
-    return values[slots] * (keys[slots] == queries)
+    found[order] = values[slots] * (keys[slots] == queries)
+    return found
 
 
 @dataclass(eq=False)
@@ -79,17 +90,43 @@ class Vocabulary:
         raise damaged(checkpoint, f"the tables of {VOCABULARY_FILE} do not fit together")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        save_file({field.name: getattr(self, field.name) for field in fields(self)}, path)
+        # safetensors' own save_file ignores the umask.
+        Path(path).write_bytes(save({field.name: getattr(self, field.name) for field in fields(self)}))
 
     @property
     def sizes(self) -> dict[str, int]:
-        """The table sizes that a model's configuration needs."""
-        return {"vocab_size": int(self.unigram_rows.max()) + 1, "bigram_vocab_size": len(self.bigrams) + 1}
+        """What a model's configuration needs: the table sizes, and a digest by which it knows this vocabulary."""
+        digest = 0
+        for field in fields(self):
+            digest = zlib.crc32(np.ascontiguousarray(getattr(self, field.name)).data, digest)
+        rows = int(self.unigram_rows.max()) + 1
+        return {"vocab_size": rows, "bigram_vocab_size": len(self.bigrams) + 1, "vocabulary_digest": digest}
+
+    @property
+    def token_ids(self) -> dict[str, int]:
+        """The `input_ids` of the characters, which follow those of the special tokens."""
+        return {chr(code): index for index, code in enumerate(self.characters.tolist(), len(SPECIAL_TOKENS))}
+
+    def check_belongs(self, config: Mapping[str, Any], tokenizer_file: bytes | None, checkpoint: object) -> None:
+        """Refuse another model's vocabulary, given the content of config.json and of tokenizer.json if there is one.
+
+        A configuration without a digest may have rows to spare, so there the characters in tokenizer.json decide.
+        """
+        sizes = self.sizes
+        tables = ("vocab_size", "bigram_vocab_size") if config.get("bigram_size") else ("vocab_size",)
+        belongs = all(sizes[name] <= config.get(name, sizes[name]) for name in tables)
+        if config.get("vocabulary_digest"):
+            belongs &= config["vocabulary_digest"] == sizes["vocabulary_digest"]
+        elif tokenizer_file is not None:
+            tokens = read_settings(tokenizer_file, "tokenizer.json", checkpoint).get("model", {}).get("vocab", {})
+            belongs &= {token: tokens[token] for token in tokens if len(token) == 1} == self.token_ids
+        if not belongs:
+            raise damaged(checkpoint, f"its {VOCABULARY_FILE} is another model's")
 
     @cached_property
     def symbols(self) -> np.ndarray:
         """The symbol of every code point."""
-        space, digit, letter, sign = range(UNKNOWN + 1, UNKNOWN + 1 + len(KIND_SYMBOLS))
+        space, digit, letter, sign = range(SPACE_SYMBOL, SPACE_SYMBOL + len(KIND_SYMBOLS))
         by_kind = np.full(256, sign, np.uint16)
         by_kind[[OTHER, SPACE, DIGIT, LETTER]] = UNKNOWN, space, digit, letter
         table = by_kind[character_kinds()]

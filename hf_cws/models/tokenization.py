@@ -4,25 +4,50 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer, decoders, models, processors
+from huggingface_hub import file_exists
+from tokenizers import Encoding, Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
-from .checkpoint_format import damaged
-from .text_characters import character_kinds, code_points
+from .checkpoint_format import DCN_TYPE, JOINT_TYPE, damaged, has_user_words, read_settings
+from .text_characters import code_points
+from .text_constraints import rule_gaps, with_user_words
 from .text_dictionary_file import as_user_words, stored_user_words
 from .text_files import check_text
-from .text_rules import CUT, JOIN, TAG_SHIFT, VERDICT, mark_gaps, split_constraints
-from .text_user_words import CLAIMED, USER_WORDS_FILE, UserWords, apply_user_words
-from .text_vocabulary import VOCABULARY_FILE, Vocabulary
+from .text_rules import VERDICT, split_constraints
+from .text_user_words import USER_WORDS_FILE, UserWords
+from .text_vocabulary import GIVEN_SHIFT, PADDING, SPECIAL_TOKENS, VOCABULARY_FILE, Vocabulary
 from .text_vocabulary_building import build_vocabulary
 
 FEATURES = ("unigram_ids", "bigram_ids", "lexicon_ids", "constraints")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_SPECIAL_TOKENS = {"pad_token": "[PAD]", "unk_token": "[UNK]", "bos_token": "[BOS]", "eos_token": "[EOS]"}
+
+
+def _write_words(path: Path, words: UserWords) -> None:
+    path.write_text(json.dumps(words.__getstate__()), encoding="utf-8")
+
+
+def _locate(encoding: Encoding, words: Sequence[str], start: int, length: int) -> tuple[int, int, int, int]:
+    """The number of tokens, the first that is a character, how many are, and where that first one's features are."""
+    is_special = encoding.special_tokens_mask
+    count = is_special.count(0)
+    first = is_special.index(0) if count else 0
+    if 0 < count < length:  # Tokens are consecutive characters, even after truncation.
+        start += sum(map(len, words[: encoding.token_to_word(first)])) + encoding.token_to_chars(first)[0]
+    return len(is_special), first, count, start
+
+
+def _spread(features: np.ndarray, places: list[tuple[int, int, int, int]]) -> tuple[np.ndarray, list[int]]:
+    """The features of every token of a batch, end to end, and the edges of its rows. `places` are from `_locate`."""
+    edges = [0, *accumulate(place[0] for place in places)]
+    values = np.zeros((len(features), edges[-1]), np.int64)
+    for edge, (_, first, count, start) in zip(edges, places, strict=False):
+        values[:, edge + first : edge + first + count] = features[:, start : start + count]
+    return values, edges
 
 
 class CharBigramTokenizer(PreTrainedTokenizerFast):
@@ -37,6 +62,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         "tokenizer_file": "tokenizer.json",
         "vocabulary_file": VOCABULARY_FILE,
         "user_words_file": USER_WORDS_FILE,
+        "model_config_file": "config.json",
     }
     model_input_names = ["input_ids", "attention_mask", *FEATURES]  # noqa: RUF012
     _auto_class = "AutoTokenizer"
@@ -50,20 +76,29 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         user_words_file: str | None = None,
         save_user_words: bool = False,
         pos_tags: Sequence[str] = (),
+        model_config_file: str | None = None,
         **kwargs: Any,
     ) -> None:
+        name = kwargs.get("name_or_path")
         if vocabulary is None:
             if vocabulary_file is None:
-                raise damaged(kwargs.get("name_or_path"), f"it has no {VOCABULARY_FILE}")
-            vocabulary = Vocabulary.from_bytes(Path(vocabulary_file).read_bytes(), kwargs.get("name_or_path"))
+                raise damaged(name, f"it has no {VOCABULARY_FILE}")
+            vocabulary = Vocabulary.from_bytes(Path(vocabulary_file).read_bytes(), name)
+        config = read_settings(Path(model_config_file).read_bytes(), "config.json", name) if model_config_file else {}
+        if config.get("model_type") in (DCN_TYPE, JOINT_TYPE):
+            tokens = kwargs.get("tokenizer_file")
+            vocabulary.check_belongs(config, Path(tokens).read_bytes() if tokens else None, name)
+            pos_tags = config.get("pos_tags", pos_tags)  # The model may have learnt others since.
         self.vocabulary = vocabulary
         self.pos_tags = list(pos_tags)
         # Words that came with the checkpoint stay with it, but a user's own leave only on request.
-        self._stored_words = stored_user_words(Path(user_words_file) if user_words_file else None)
+        self._stored_words = stored_user_words(
+            Path(user_words_file) if user_words_file and has_user_words(kwargs) else None
+        )
         self._user_words = as_user_words(self._stored_words if user_words is None else user_words)
         self.save_user_words = save_user_words
-        settings = {**_SPECIAL_TOKENS, **kwargs, "split_special_tokens": True, "pos_tags": self.pos_tags}
-        settings.update(tokenizer_object=self._make_backend(), tokenizer_file=None)
+        settings = {**SPECIAL_TOKENS, **kwargs, "split_special_tokens": True, "pos_tags": self.pos_tags}
+        settings.update(tokenizer_object=self._make_backend(), tokenizer_file=None, has_user_words=self.has_user_words)
         super().__init__(**settings)
 
     @classmethod
@@ -76,9 +111,11 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         return kwargs  # The backend is rebuilt from the vocabulary, and the stock method would mangle it.
 
     def _make_backend(self) -> Tokenizer:
-        tokens = [*_SPECIAL_TOKENS.values(), *map(chr, self.vocabulary.characters.tolist())]
-        ids = {token: index for index, token in enumerate(tokens)}
-        backend = Tokenizer(models.BPE(ids, [], unk_token="[UNK]", fuse_unk=False))
+        ids = {token: index for index, token in enumerate(SPECIAL_TOKENS.values())} | self.vocabulary.token_ids
+        # Without a subword prefix the pipeline takes a whole clause for one word. No token ever gets the prefix,
+        # because each character is looked up by itself.
+        backend = Tokenizer(models.WordPiece(ids, unk_token="[UNK]", continuing_subword_prefix="##"))
+        backend.pre_tokenizer = pre_tokenizers.FixedLength(1)
         backend.decoder = decoders.Fuse()
         backend.post_processor = processors.TemplateProcessing(
             single="[BOS] $A [EOS]", special_tokens=[(token, ids[token]) for token in ("[BOS]", "[EOS]")]
@@ -94,64 +131,86 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
     def user_words(self, source: Any) -> None:
         self._user_words = as_user_words(source)
 
+    @property
+    def _saved_words(self) -> UserWords:
+        return self._user_words if self.save_user_words else self._stored_words
+
+    @property
+    def has_user_words(self) -> bool:
+        """Whether saving writes a dictionary."""
+        return bool(self._saved_words)
+
+    def _add_tokens(self, new_tokens: list[Any], special_tokens: bool = False) -> int:
+        """A token is always one character, so a longer one becomes a user word, which is saved as tokens are."""
+        added = 0
+        for token in new_tokens:
+            if special_tokens or getattr(token, "special", False):
+                added += super()._add_tokens([token], special_tokens=True)
+            elif len(word := str(token)) == 1:
+                added += super()._add_tokens([word])
+            elif word.strip():
+                added += word.strip() not in self._stored_words.entries
+                for words in (self._user_words, self._stored_words):
+                    words.add(word, words.tags.get(word.strip()))
+        return added
+
     @cached_property
     def _tag_ids(self) -> dict[str, int]:
         return {tag: index + 1 for index, tag in enumerate(self.pos_tags)}
 
     def constraints(self, text: str) -> np.ndarray:
-        codes, gaps = code_points(text).data, np.zeros(len(text), np.uint8)
-        mark_gaps(codes, len(text), character_kinds().data, gaps.data)
-        if self._user_words:
-            table, bits = self._user_words.trie()
-            apply_user_words(codes, len(text), gaps.data, table.data, bits, np.empty(len(text), np.uint16).data)
+        """What the text rules and the user's words demand of each character."""
+        return self._constraints(code_points(text), [text], [0])
+
+    def _constraints(self, codes: np.ndarray, texts: list[str], starts: list[int]) -> np.ndarray:
+        gaps = rule_gaps(codes)
         constraints = (gaps & VERDICT).astype(np.int32)
-        if self._user_words.tags and self.pos_tags:
-            edges = [*np.flatnonzero(constraints != JOIN).tolist(), len(text)]
-            for index in np.flatnonzero(gaps[edges[:-1]] == CUT | CLAIMED):
-                start, end = edges[index : index + 2]
-                tag = self._user_words.tags.get(text[start:end], "")
-                constraints[start:end] |= self._tag_ids.get(tag, 0) << TAG_SHIFT
+        for text, start in zip(texts, starts, strict=False) if self._user_words else ():
+            span = slice(start, start + len(text))
+            constraints[span] = with_user_words(text, gaps[span], self._user_words, self._tag_ids)
         return constraints
 
-    def _features(self, text: str | Sequence[str]) -> tuple[np.ndarray, list[int]]:
-        """FEATURES as a (4, characters) array, and the offset of each word if the text is pre-split."""
-        words = [text] if isinstance(text, str) else text
-        joined, starts = "".join(words), np.cumsum([0, *map(len, words)])
-        features = self.vocabulary.look_up(self.vocabulary.symbols[code_points(joined)])
-        constraints = self.constraints(joined)
-        # A list of single characters is how token-classification tools pass plain text.
-        if len(words) > 1 and any(len(word) > 1 for word in words):
-            constraints = split_constraints(words).astype(np.int32)
-        return np.stack([*features.values(), constraints]), starts.tolist()
+    def _features(self, texts: list[str], splits: list[Sequence[str]]) -> tuple[np.ndarray, list[int]]:
+        """FEATURES as a (4, characters) array over all texts, each with one place after it, and where each starts."""
+        joined = "\n".join([*texts, ""])
+        if _SURROGATE.search(joined):
+            raise ValueError("The text holds a lone surrogate, which `tokenizers` refuses; Segmenter accepts it.")
+        codes, starts = code_points(joined), [0, *accumulate(len(text) + 1 for text in texts)]
+        symbols = self.vocabulary.symbols[codes]
+        symbols[np.array(starts[1:]) - 1] = PADDING
+        constraints = self._constraints(codes, texts, starts)
+        for words, (start, end) in zip(splits, pairwise(starts), strict=True):
+            # A list of single characters is how token-classification tools pass plain text.
+            if any(len(word) > 1 for word in words):
+                constraints[start : end - 1] |= split_constraints(words).astype(np.int32) << GIVEN_SHIFT
+        return np.stack([*self.vocabulary.look_up(symbols).values(), constraints]), starts
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:
         if text_pair is not None:
             raise ValueError("This tokenizer takes no text pairs; pass several texts as one list.")
         is_split = kwargs.get("is_split_into_words", False)
         is_batched = not isinstance(text, str) and not (is_split and all(isinstance(w, str) for w in text))
-        texts = list(text) if is_batched else [text]
+        items = list(text) if is_batched else [text]
+        splits = [item if is_split and not isinstance(item, str) else () for item in items]
+        texts = ["".join(item) if is_split else item for item in items]
         for item in texts:
-            check_text(joined := "".join(item) if is_split and not isinstance(item, str) else item)
-            if _SURROGATE.search(joined):
-                raise ValueError("The text holds a lone surrogate, which `tokenizers` refuses; Segmenter accepts it.")
+            check_text(item)
         tensor_type = kwargs.pop("return_tensors", None)
         if not texts:
             return BatchEncoding({name: [] for name in self.model_input_names})
-        batch = super()._encode_plus(texts, **kwargs)
-        features = [self._features(item) for item in texts]
+        features, starts = self._features(texts, splits)
+        batch = super()._encode_plus(items, **kwargs | {"split_special_tokens": True})
         samples = batch.get("overflow_to_sample_mapping", range(len(texts)))
-        rows = []
-        for encoding, sample in zip(batch.encodings, samples, strict=True):
-            values, word_starts = features[sample]
-            row = np.zeros((len(FEATURES), len(encoding)), np.int64)
-            tokens = np.flatnonzero(np.array(encoding.special_tokens_mask) == 0)
-            if len(tokens):  # Tokens are consecutive characters, even after truncation.
-                first = word_starts[encoding.token_to_word(tokens[0])] + encoding.token_to_chars(tokens[0])[0]
-                row[:, tokens] = values[:, first : first + len(tokens)]
-            rows.append(row)
-        data = dict(batch) | {name: [row[index].tolist() for row in rows] for index, name in enumerate(FEATURES)}
+        places = [
+            _locate(encoding, splits[sample], starts[sample], len(texts[sample]))
+            for encoding, sample in zip(batch.encodings, samples, strict=True)
+        ]
+        values, edges = _spread(features, places)
+        data = dict(batch)
+        for name, flat in zip(FEATURES, values if tensor_type else values.tolist(), strict=True):
+            data[name] = [flat[start:end] for start, end in pairwise(edges)]
         if not is_batched and tensor_type is None and not kwargs.get("return_overflowing_tokens"):
-            data = {name: values[0] for name, values in data.items()}
+            data = {name: rows[0] for name, rows in data.items()}
         return BatchEncoding(data, batch.encodings, tensor_type=tensor_type)
 
     def _pad(self, encoded_inputs: Any, *args: Any, padding_side: str | None = None, **kwargs: Any) -> Any:
@@ -175,8 +234,15 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         self.vocabulary.save(saved[0])
         words_file = Path(save_directory, prefix + USER_WORDS_FILE)
         words_file.unlink(missing_ok=True)
-        if words := self._user_words if self.save_user_words else self._stored_words:
-            words_file.write_text(json.dumps(words.__getstate__()), encoding="utf-8")
+        if self.has_user_words:
+            _write_words(words_file, self._saved_words)
             saved.append(words_file)
         names = super()._save_pretrained(save_directory, file_names, filename_prefix=filename_prefix, **kwargs)
         return (*names, *map(str, saved))
+
+    def _upload_modified_files(self, working_dir: Any, repo_id: str, *args: Any, **kwargs: Any) -> Any:
+        """The stock upload cannot delete, so a dictionary that is no longer saved is emptied in the same commit."""
+        access = {"revision": kwargs.get("revision"), "token": kwargs.get("token")}
+        if not self.has_user_words and file_exists(repo_id, USER_WORDS_FILE, **access):
+            _write_words(Path(working_dir, USER_WORDS_FILE), UserWords())
+        return super()._upload_modified_files(working_dir, repo_id, *args, **kwargs)

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_cws.models.network_crf import CRF, forward_backward, restrict, viterbi
+from hf_cws.models.network_labels import IGNORED, forbidden_states
 
 TAGS = 2
 LEGAL = re.compile(r"(?:S\d|B(\d)(?:M\1)*E\1)+")
@@ -50,7 +51,8 @@ def test_loss_gradient_marginals_and_viterbi(seed, lengths):
         gold += paths[seed % len(paths)].tolist()
         best += paths[scores.argmax()].tolist()
         marginals.append(torch.einsum("p,pcs->cs", scores.softmax(0), torch.eye(4 * TAGS)[paths]))
-    loss = crf.loss(emissions, torch.tensor(gold), torch.arange(len(lengths)).repeat_interleave(torch.tensor(lengths)))
+    forbidden = torch.tensor(gold)[:, None] != torch.arange(4 * TAGS)
+    loss = crf.loss(emissions, forbidden, torch.arange(len(lengths)).repeat_interleave(torch.tensor(lengths)))
     weights = [emissions, *crf.parameters()]
     torch.testing.assert_close(loss, expected_loss, atol=1e-4, rtol=1e-4)
     torch.testing.assert_close(*(torch.autograd.grad(v, weights) for v in (loss, expected_loss)), atol=1e-4, rtol=1e-4)
@@ -67,7 +69,22 @@ def test_long_texts_stay_legal_and_finite(scale):
     torch.testing.assert_close(forward_backward(*lattice)[1].sum(dim=1), torch.ones(3000))
 
 
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 999), is_ignored=st.lists(st.booleans(), min_size=2, max_size=4).filter(lambda v: not all(v))
+)
+def test_partial_labels_sum_over_every_path_that_agrees(seed, is_ignored):
+    crf, emissions = random_crf(seed, len(is_ignored))
+    paths, scores = every_path(crf, emissions)
+    continues = (paths // TAGS == 1) | (paths // TAGS == 2)
+    labels = (1 + 2 * (paths % TAGS) + continues).masked_fill(torch.tensor(is_ignored), IGNORED)
+    gold, rows = labels[seed % len(paths)], torch.zeros(len(is_ignored))
+    expected = scores.logsumexp(0) - scores[(labels == gold).all(dim=1)].logsumexp(0)
+    loss = crf.loss(emissions, forbidden_states(gold, rows, TAGS)[1], rows)
+    outcomes = [(value, *torch.autograd.grad(value, [emissions, *crf.parameters()])) for value in (loss, expected)]
+    torch.testing.assert_close(*outcomes, atol=1e-4, rtol=1e-4)
+
+
 def test_illegal_labels_are_an_error():
-    crf, emissions = random_crf(0, 2)
     with pytest.raises(ValueError, match="illegal sequence"):
-        crf.loss(emissions, torch.tensor([0, 2 * TAGS + 1]), torch.zeros(2))
+        forbidden_states(torch.tensor([1, 4]), torch.zeros(2), TAGS)

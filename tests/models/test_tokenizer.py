@@ -1,9 +1,14 @@
+import numpy as np
 import pytest
 from helpers import awkward_text, tiny_tokenizer
 from hypothesis import given
+from hypothesis import strategies as st
 from transformers import AutoTokenizer, DataCollatorForTokenClassification
 
 import hf_cws
+from hf_cws.models.text_characters import character_kinds, code_points
+from hf_cws.models.text_constraints import rule_gaps
+from hf_cws.models.text_rules import mark_gaps
 from hf_cws.models.text_vocabulary_building import build_vocabulary
 from hf_cws.models.tokenization import FEATURES
 
@@ -80,7 +85,7 @@ def test_a_grown_vocabulary_keeps_every_row():
     grown = build_vocabulary(["丁丁丁甲"], base=base)
     old, new = (hf_cws.CharBigramTokenizer(vocabulary)("甲乙丙") for vocabulary in (base, grown))
     assert dict(old) == dict(new)
-    assert grown.sizes == {"vocab_size": base.sizes["vocab_size"] + 1, "bigram_vocab_size": 5}
+    assert (grown.sizes["vocab_size"], grown.sizes["bigram_vocab_size"]) == (base.sizes["vocab_size"] + 1, 5)
 
 
 def test_bad_input(tokenizer):
@@ -90,3 +95,34 @@ def test_bad_input(tokenizer):
         hf_cws.CharBigramTokenizer.from_corpus("甲乙")
     with pytest.raises(ValueError, match="lone surrogate"):
         tokenizer("甲\ud800")
+
+
+HAN_RUNS = st.sampled_from(["研究生命的起源", "二十三", "三·五", "···", "百分之"])
+mixed_text = st.lists(awkward_text.map(lambda text: text[:6]) | HAN_RUNS, max_size=6).map("".join)
+
+
+@given(text=mixed_text)
+def test_skipping_plain_runs_changes_no_verdict(text):
+    codes, gaps = code_points(text), np.zeros(len(text), np.uint8)
+    mark_gaps(codes.data, len(codes), character_kinds().data, gaps.data)
+    assert rule_gaps(codes).tolist() == gaps.tolist()
+
+
+@given(texts=st.lists(mixed_text, min_size=1, max_size=4), words=st.sampled_from([[], ["起源", "源\n研"]]))
+def test_a_batch_gives_what_each_text_gives_alone(tokenizer, texts, words):
+    tokenizer.user_words = words
+    batch, alone = tokenizer(texts), [tokenizer(text) for text in texts]
+    constraints = [tokenizer.constraints(text).tolist() for text in texts]
+    tokenizer.user_words = []
+    assert dict(batch) == {name: [row[name] for row in alone] for name in batch}
+    assert [row[1:-1] for row in batch["constraints"]] == constraints
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_windows_of_split_words_keep_their_features(side):
+    tokenizer, words = tiny_tokenizer(), ["我们", "研究", "自然科学", "的", "历史"]
+    tokenizer.truncation_side = side
+    whole = tokenizer(words, is_split_into_words=True)
+    part = tokenizer(words, is_split_into_words=True, truncation=True, max_length=7)
+    for name in FEATURES:
+        assert part[name][1:-1] == (whole[name][1:6] if side == "right" else whole[name][-6:-1])
