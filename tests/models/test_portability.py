@@ -66,6 +66,7 @@ def test_every_operation_has_a_kernel_on_each_backend(tokenizer):
     def runs_on(name, backend):
         entry = table[name]
         kernels = ",".join(entry.get("dispatch", ())).replace(" ", "").split(",")
+        kernels += ["CUDA"] if "ufunc_inner_loop" in entry else []
         if backend in kernels or any(kernel.startswith("Composite") for kernel in kernels):
             return True
         if "structured_delegate" in entry:
