@@ -7,7 +7,9 @@ from pathlib import Path
 from datasets import DatasetDict
 
 from ..models.text_files import line_error, plain_name, read_lines
-from .formats import READERS, Lines, MalformedLine
+from .formats import READERS
+from .formats.lines import Lines, MalformedLine
+from .formats.trees import surface_words, without_sgml
 from .schema import Sentence, to_dataset
 
 # File numbers; docs/corpora.md gives the sources. Dev and test take precedence over train.
@@ -32,34 +34,11 @@ SPLITS = {
 }
 
 _FILE_NUMBER = re.compile(r"chtb_(\d+)")
-_SGML_LINE = re.compile(r"\s*<[/?!]?[A-Za-z][^>]*>(.*</[A-Za-z_]+>)?\s*")
-_LEAF = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\s*\)")
-_EMPTY_CATEGORY = "-NONE-"
-
-
-def _read_trees(lines: Lines) -> Iterator[Sentence]:
-    tree: list[str] = []
-    depth = first_line = 0
-    for number, line in lines:
-        if not tree and not line.lstrip().startswith("("):
-            continue  # The content of header elements, such as a date.
-        first_line = first_line if tree else number
-        tree.append(line)
-        depth += line.count("(") - line.count(")")
-        if depth < 0:
-            raise MalformedLine(number, "a closing bracket has no opening one")
-        if depth == 0:
-            leaves = _LEAF.findall(" ".join(tree))
-            yield Sentence.from_words([word for _, word in leaves], [tag for tag, _ in leaves])
-            tree = []
-    if tree:
-        raise MalformedLine(first_line, "this tree is never closed")
-
 
 # In order of preference, for a release that has several.
 _LAYOUTS: dict[str, Callable[[Lines], Iterator[Sentence]]] = {
     "postagged": READERS["underscore"],
-    "bracketed": _read_trees,
+    "bracketed": READERS["trees"],
     "segmented": READERS["words"],
 }
 _SUFFIX_LAYOUTS = {"pos": "postagged", "fid": "bracketed", "seg": "segmented"}
@@ -84,13 +63,7 @@ def _split_of(number: int, version: str) -> str | None:
 def _read(file: Path, layout: str, encoding: str) -> Iterator[Sentence]:
     numbered = enumerate(read_lines(file, encoding), start=1)
     try:
-        for sentence in _LAYOUTS[layout]((n, line) for n, line in numbered if not _SGML_LINE.fullmatch(line)):
-            if sentence.pos:  # Leaves may carry function tags, as in NN-SHORT.
-                leaves = zip(sentence.words, sentence.pos, strict=True)
-                kept = [(word, tag.split("-")[0]) for word, tag in leaves if tag != _EMPTY_CATEGORY]
-                sentence = Sentence.from_words([word for word, _ in kept], [tag for _, tag in kept])
-            if sentence.words:
-                yield sentence
+        yield from surface_words(_LAYOUTS[layout](without_sgml(numbered)))
     except MalformedLine as error:
         raise line_error(file, *error.args) from None
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,14 @@ from datasets import ClassLabel, Dataset, DatasetDict, load_dataset
 
 from .ctb import load_ctb
 from .formats import read_file
+from .formats.labels import as_words, why_not_words
+from .formats.lines import MalformedLine
+from .formats.records import LABEL_FIELDS, TAG_FIELDS, WORD_FIELDS, read_rows
 from .schema import Sentence, to_dataset
 from .sighan import load_sighan
 
 HUB_PREFIX = "hf:"
 SIGHAN_PREFIX = "sighan:"
-_WORD_COLUMNS = ("words", "tokens")
-_TAG_COLUMNS = ("pos", "pos_tags", "xpos", "upos")
 
 
 def load_corpus(
@@ -34,10 +35,10 @@ def load_corpus(
     that have splits. A file's format is recognised from its content unless `format` names it.
     """
     if isinstance(source, Dataset | DatasetDict):
-        return to_dataset(_convert_rows(_pick_split(source, split, "The dataset")))
+        return to_dataset(_convert_rows(_pick_split(source, split, "The dataset"), format))
     location = os.fspath(source)
     if location.startswith(HUB_PREFIX):
-        return load_corpus(load_dataset(location.removeprefix(HUB_PREFIX), name, split=split))
+        return load_corpus(load_dataset(location.removeprefix(HUB_PREFIX), name, split=split), format=format)
     if location.startswith(SIGHAN_PREFIX):
         return _pick_split(load_sighan(location.removeprefix(SIGHAN_PREFIX)), split, location)
     path = Path(location).expanduser()
@@ -58,27 +59,27 @@ def _pick_split(dataset: Dataset | DatasetDict, split: str, label: str) -> Datas
     return dataset[split]
 
 
-def _convert_rows(dataset: Dataset) -> Iterator[Sentence]:
-    word_column = next((name for name in _WORD_COLUMNS if name in dataset.features), None)
-    if word_column is None:
+def _named_rows(dataset: Dataset) -> Iterator[dict[str, Any]]:
+    """The rows, with class numbers turned into names. A dataset marks an unknown class as -1."""
+    wanted = [name for name in ("text", *WORD_FIELDS, *TAG_FIELDS, *LABEL_FIELDS) if name in dataset.features]
+    features = {name: getattr(dataset.features[name], "feature", None) for name in wanted}
+    names = {name: dict(enumerate(f.names)) for name, f in features.items() if isinstance(f, ClassLabel)}
+    for row in dataset.select_columns(wanted).with_format(None):
+        yield row | {name: [classes.get(number) for number in row[name] or []] for name, classes in names.items()}
+
+
+def _convert_rows(dataset: Dataset, format: str | None) -> list[Sentence]:
+    if not set(WORD_FIELDS) & set(dataset.features):
         raise ValueError(f"The dataset needs a 'words' column; it has {', '.join(dataset.column_names)}.")
-    tag_column = next((name for name in _TAG_COLUMNS if name in dataset.features), None)
-    tag_feature = getattr(dataset.features.get(tag_column), "feature", None)
-
-    def convert(row: Mapping[str, Any]) -> Sentence:
-        words, tags = row[word_column], row.get(tag_column or "") or []
-        if not isinstance(words, list):
-            raise ValueError(f"{word_column!r} must be a list of words")
-        tags = tag_feature.int2str(tags) if isinstance(tag_feature, ClassLabel) else list(map(str, tags))
-        return Sentence(row.get("text") or "".join(filter(None, words)), words, tags).checked()
-
-    for index, row in enumerate(dataset.with_format(None)):
-        try:
-            sentence = convert(row)
-        except ValueError as error:
-            raise ValueError(f"Dataset row {index}: {error}") from None
-        if sentence.words:
-            yield sentence
+    try:
+        sentences = as_words(read_rows(enumerate(_named_rows(dataset))))
+    except MalformedLine as error:
+        raise ValueError("Dataset row {}: {}".format(*error.args)) from None
+    except ValueError as error:
+        raise ValueError(f"The dataset {error}.") from None
+    if format is None and (problem := why_not_words(sentences)):
+        raise ValueError(f"The dataset {problem}; if its tokens are words, give the format as 'words'.")
+    return sentences
 
 
 def select_parts(dataset: Dataset, parts: Collection[str], *, scheme: str, seed: int = 0) -> Dataset:
