@@ -1,16 +1,20 @@
+import gzip
 import json
+import sys
 
 import numpy as np
 import pytest
 import torch
+from helpers import write_corpus
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
-from training_helpers import SMALL, train
+from training_helpers import QUICK, SMALL, refusal, train
 from transformers import AutoTokenizer
 
 from hf_cws.models.text_vocabulary_building import build_vocabulary, symbols_of
 from hf_cws.training.pretraining.contexts import context_vectors, positive_pmi
+from hf_cws.training.pretraining.vector_files import read_vectors
 from hf_cws.training.pretraining.vectors import pretrained_vectors
 from hf_cws.training.recipe import VectorSettings
 from hf_cws.training.students import mix_out
@@ -120,3 +124,61 @@ def test_characters_start_from_an_encoders_embeddings(tmp_path, corpus, encoder)
     assert not torch.allclose(first, other, atol=1e-2)
     assert "character vectors" in {entry["use"] for entry in record["data"]}
     assert str(tmp_path) not in json.dumps(record)
+
+
+def binary(*entries, count=None, end=b"\n"):
+    body = b"".join(word + b" " + np.array(vector, "<f4").tobytes() + end for word, vector in entries)
+    return f"{count or len(entries)} 2\n".encode() + body
+
+
+US, YOU = ("我们".encode(), [1, 2]), ("你们".encode(), [3, 4])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("repeated.txt", "3 2\n我们 1 2\n我们 9 9\n你们 3 4\n"),
+        ("windows.txt", "\ufeff2 2\r\n我们 1 2 \r\n\r\n你们 3 4 \r\n\r\n"),
+        ("glove.txt", "我们 1 2\n你们 3.0 4e0"),
+        ("tabs.tsv", "2\t2\n我们\t1\t2\n你们\t3 4\n"),
+        ("appended.vec", "1 2\n我们 1 2\n你们 3 4\n"),
+        ("spaces.txt", "5 2\n\u3000 0 0\n  0 0\nSt Louis 5 6\n我们 1 2\n你们 3 4\n"),
+        ("repeated.bin", binary(US, (US[0], [9, 9]), ("很长的词".encode()[:-1], [0, 0]), YOU)),
+        ("PACKED.BIN.gz", gzip.compress(binary(US, YOU, end=b""))),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.isascii() else "",
+)
+def test_vector_files_as_they_are_found(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    vectors = read_vectors(tmp_path / name, 2)
+    assert {word: vector.tolist() for word, vector in vectors.items()} == {"我们": [1, 2], "你们": [3, 4]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "3 2\n我们 1 2\n".encode(), "cut short"),
+        ("a.txt", "1 2\n我们 1\n".encode(), "line 2"),
+        ("a.txt", "1 2\n我们 1,5 2,5\n".encode(), "line 2"),
+        ("a.txt", "1 2\n我们 nan 2\n".encode(), "finite"),
+        ("a.txt", "1 2\n我们 1 2\n".encode("gbk"), "(?i)utf-8"),
+        ("a.bin", binary(US, count=2), "cut short"),
+        ("a.bin", "1 2\n我们 0.123456 0.654321\n".encode(), "if it is text"),
+        ("a.bin", b"\xba\x16O/ fastText", "binary format"),
+        ("a.bin.gz", gzip.compress(binary(US, YOU))[:-12], "cut short"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_vector_file_is_refused_with_its_cause(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=cause):
+        read_vectors(tmp_path / name, 2)
+
+
+def test_only_word2vec_and_topics_need_gensim(tmp_path, capsys, monkeypatch):
+    for name in {"gensim", *(name for name in sys.modules if name.startswith("gensim."))}:
+        monkeypatch.setitem(sys.modules, name, None)
+    options = ["--train", write_corpus(tmp_path / "corpus.txt", 31, seed=314), *QUICK]
+    train("dcn-paper", tmp_path / "run", *options, "vectors.bigrams=contexts")
+    for setting in ("vectors.bigrams=word2vec", "model.topics=3"):
+        assert "pip install gensim" in refusal(capsys, "dcn-paper", tmp_path / "other", *options, setting)

@@ -12,11 +12,19 @@ from hf_cws.evaluation import run_segmenter, score_sentences
 SMALL = ["model.unigram_size=16", "model.bigram_size=8", "model.bigram_output_size=8", "model.hidden_size=32"]
 SMALL += ["model.num_hidden_layers=2", "trainer.num_train_epochs=4", "trainer.learning_rate=0.01"]
 SMALL += ["trainer.per_device_train_batch_size=16", "trainer.disable_tqdm=true"]
+QUICK = [*SMALL, "trainer.num_train_epochs=1", "vectors.bigrams=null"]
 
 
 def train(recipe, output, *args):
     assert main(["train", str(recipe), "--output", str(output), *map(str, args)]) == 0
     return json.loads((output / "results.json").read_bytes())
+
+
+def refusal(capsys, recipe, output, *args):
+    """The one line with which a run is refused."""
+    capsys.readouterr()
+    assert main(["train", str(recipe), "--output", str(output), *map(str, args)]) == 1
+    return capsys.readouterr().err.splitlines()[-1]
 
 
 def unseen_f1(folder, metric="f1", **options):

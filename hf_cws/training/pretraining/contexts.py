@@ -5,12 +5,13 @@ which is what shows whether a bigram begins, ends or straddles words, and a few 
 """
 
 import numpy as np
-from gensim.models.lsimodel import stochastic_svd
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.sparse.linalg import norm
 
 _WEIGHT_BY_DISTANCE = {1: 1.0, 2: 0.5}
 _SMOOTHING = 0.75  # Or the rarest neighbours would seem the most telling.
+_EXTRA_DIMENSIONS, _POWER_ITERATIONS = 10, 2
+_NEGLIGIBLE_ENERGY = 1e-6
 
 
 def positive_pmi(entries: np.ndarray, neighbours: np.ndarray, size: int) -> sparse.coo_array:
@@ -21,6 +22,18 @@ def positive_pmi(entries: np.ndarray, neighbours: np.ndarray, size: int) -> spar
     expected = counts.sum(axis=1)[counts.row] * (smoothed / smoothed.sum())[counts.col]
     counts.data = np.log(counts.data / expected).clip(min=0)
     return counts
+
+
+def _leading_directions(matrix: sparse.sparray, rank: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Left singular vectors and their values, by random projection (Halko et al., 2011)."""
+    probes = np.random.RandomState(seed).normal(size=(matrix.shape[1], rank + _EXTRA_DIMENSIONS)).astype(np.float32)
+    for _ in range(1 + _POWER_ITERATIONS):
+        basis = linalg.qr(matrix @ probes, mode="economic", overwrite_a=True, check_finite=False)[0]
+        probes = matrix.T @ basis
+    directions, strengths, _ = linalg.svd(probes.T, full_matrices=False)
+    energy = np.cumsum(strengths.astype(np.float64) ** 2)
+    kept = min(rank, 1 + int(np.searchsorted(energy, (1 - _NEGLIGIBLE_ENERGY) * energy[-1])))
+    return basis @ directions[:, :kept], strengths[:kept]
 
 
 def context_vectors(
@@ -34,10 +47,7 @@ def context_vectors(
     ]
     matrix = sparse.hstack(blocks, format="csr")
     lengths = norm(matrix, axis=1)
-    matrix = sparse.csc_matrix(sparse.diags_array(1 / lengths.clip(min=1e-6)) @ matrix)  # gensim takes no array.
-    directions, strengths = stochastic_svd(
-        matrix, shape[1], shape[0], extra_dims=10, power_iters=2, dtype=np.float32, random_seed=seed
-    )
+    directions, strengths = _leading_directions(sparse.diags_array(1 / lengths.clip(min=1e-6)) @ matrix, shape[1], seed)
     table = np.zeros(shape, np.float32)
     table[:, : len(strengths)] = directions * np.sqrt(strengths)  # A small text has fewer dimensions.
     table[lengths == 0] = table[0] = 0

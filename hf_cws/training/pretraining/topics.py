@@ -3,9 +3,9 @@
 from collections import Counter
 
 import numpy as np
-from gensim.models import LdaModel
 
 from ...models.text_vocabulary import Vocabulary
+from ...requirements import needing_full_install
 from .passes import cached, embedding_rows
 
 _SHORTEST_DOCUMENT = 50
@@ -19,6 +19,9 @@ def character_topics(vocabulary: Vocabulary, texts: list[str], topics: int, seed
     size = vocabulary.sizes["vocab_size"]
 
     def train() -> np.ndarray:
+        with needing_full_install():
+            from gensim.models import LdaModel
+
         corpus = [list(Counter(document).items()) for document in documents]
         model = LdaModel(corpus, topics, {row: str(row) for row in range(size)}, random_state=seed, eval_every=None)
         counts = model.state.get_lambda().T

@@ -4,16 +4,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
 from transformers import AutoModel, AutoTokenizer
 
 from ...models.text_characters import OTHER, character_kinds
-from ...models.text_files import plain_name
 from ...models.text_vocabulary import UNKNOWN, Vocabulary
 from ...models.text_vocabulary_building import character_folds, symbols_of
+from ...requirements import needing_full_install
 from ..recipe import VectorSettings, encoder_name
 from .contexts import context_vectors
 from .passes import RowSentences, cached, embedding_rows
+from .vector_files import read_vectors
 
 _ENTRY_LENGTHS = {"unigram_ids": 1, "bigram_ids": 2}
 _DEVIATION = 0.3
@@ -22,6 +22,9 @@ _WINDOW = _NEGATIVE_SAMPLES = 5
 
 def _train_word2vec(sentences: RowSentences, shape: tuple[int, int], settings: VectorSettings, seed: int) -> np.ndarray:
     def train() -> np.ndarray:
+        with needing_full_install():
+            from gensim.models import Word2Vec
+
         # CBOW with negative sampling. More than one worker would make the result irreproducible.
         model = Word2Vec(
             sentences,
@@ -51,22 +54,16 @@ def _count_contexts(
 
 
 def _read_word2vec(path: str, shape: tuple[int, int], vocabulary: Vocabulary, feature: str) -> np.ndarray:
-    try:
-        file = Path(path).expanduser()
-        vectors = KeyedVectors.load_word2vec_format(file, binary=plain_name(file).endswith(".bin"))
-    except (ValueError, EOFError) as error:
-        raise ValueError(f"{path} is not a UTF-8 word2vec file, text or .bin ({error}).") from None
-    if vectors.vector_size != shape[1]:
-        setting = feature.replace("_ids", "_size")
-        raise ValueError(f"{path} has {vectors.vector_size} dimensions; set model.{setting} to that.")
     length = _ENTRY_LENGTHS[feature]
-    # Reversed, so that of two spellings with one row, the one listed first is kept.
-    keys = [key for key in reversed(vectors.index_to_key) if len(key) == length]
+    vectors = read_vectors(Path(path).expanduser(), length)
+    keys = list(reversed(vectors))  # So that of two spellings with one row, the one listed first is kept.
+    if keys and (size := len(vectors[keys[0]])) != shape[1]:
+        raise ValueError(f"{path} has {size} dimensions; set model.{feature.replace('_ids', '_size')} to that.")
     rows = embedding_rows(vocabulary, keys, feature).rows[:: length + 1]
     if not rows.any():
         raise ValueError(f"{path} has no vector for any {length}-character entry of the vocabulary.")
     table = np.zeros(shape, np.float32)
-    table[rows] = vectors[keys]
+    table[rows] = [vectors[key] for key in keys]
     table[0] = 0
     return table
 
