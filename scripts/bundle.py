@@ -5,15 +5,18 @@ import shutil
 import sys
 from pathlib import Path
 
+from hf_cws.hub.terms import read_credits, store_credits
 from hf_cws.locating import BUNDLED
-from hf_cws.records import RECORD_FILE, read_record
+from hf_cws.records import RECORD_FILE, read_run
 
 FILES = ("model.safetensors", "vocabulary.safetensors", "tokenizer.json", RECORD_FILE)
 SETTINGS = ("config.json", "tokenizer_config.json")
 
 
-def bundle(run: Path) -> None:
-    folder = BUNDLED / read_record(run / RECORD_FILE)["name"]
+def bundle(run: Path, bundled: Path = BUNDLED) -> None:
+    if not (record := read_run(run)):
+        sys.exit(f"{run} holds no finished run.")
+    folder = bundled / record["name"]
     folder.mkdir(parents=True, exist_ok=True)
     for name in FILES:
         shutil.copyfile(run / name, folder / name)
@@ -21,6 +24,7 @@ def bundle(run: Path) -> None:
         settings = json.loads((run / name).read_bytes())
         del settings["auto_map"]
         (folder / name).write_text(json.dumps(settings, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+    store_credits(folder, read_credits(run))
     print(f"Bundled {folder.name}; run scripts/report.py to renew its card and the docs.")
 
 

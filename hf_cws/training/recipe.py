@@ -43,6 +43,7 @@ class VectorSettings(Settings, title="vectors"):
 
 class DataSettings(Settings, title="data"):
     max_length: int = 0
+    min_sentences: int = 0
     space_rate: float = 0.0
     batches_per_corpus: int = 0
     unlabelled_share: float = 0.0
@@ -127,13 +128,19 @@ def _with_standards(recipe: Recipe) -> Recipe:
     return recipe.model_copy(update=lists)
 
 
+def _find(entry: Any, data_dir: str | Path) -> RecipeSource:
+    if isinstance(entry, Mapping) and entry.get("everyday_with"):
+        entry = {**entry, "everyday_with": find_source(entry["everyday_with"], data_dir)}
+    return find_source(entry, data_dir, RecipeSource)
+
+
 def load_recipe(name: str | Path, *overrides: Mapping[str, Any], data_dir: str | Path = ".") -> Recipe:
     """Read a bundled recipe or a YAML file, then apply each table of overrides."""
     settings = reduce(_merge, overrides, _read_recipe(name, Path.cwd()))
     for key in SOURCE_LISTS:
         entries = settings.get(key) or []
         entries = entries if isinstance(entries, list) else [entries]
-        settings[key] = [find_source(entry, data_dir, RecipeSource) for entry in entries]
+        settings[key] = [_find(entry, data_dir) for entry in entries]
     if not (recipe := Recipe.checked(settings)).train:
         raise ValueError(f"The recipe {recipe.name} names no training data; add --train FILE.")
     return _with_standards(recipe)

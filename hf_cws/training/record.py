@@ -9,8 +9,9 @@ import torch
 
 from ..corpora.catalogue import Source
 from ..hardware import processor_name
+from ..hub.terms import read_credits
 from ..locating import locate
-from ..records import Credit, RunRecord, read_labelling_record, read_run
+from ..records import Credit, RunRecord, read_labelling_record, read_record
 from .lexicon import JIEBA
 from .recipe import Recipe, encoder_name
 
@@ -26,32 +27,53 @@ def source_credit(use: str, source: Source) -> Credit:
 
 
 def inherited_credits(folder: Path, through: str) -> list[Credit]:
-    record = read_run(folder)
-    return [{**entry, "use": f"through {through}"} for entry in record["data"]] if record else []
+    """A model that says nothing of its data may have learnt from anything, so it is not taken to be open."""
+    rows = [(row["title"], row["credit"], row["terms"], row["research_only"]) for row in read_credits(folder)]
+    if not rows and "training_data" not in read_record(folder / "config.json"):
+        rows = [(f"The data of {through}", "", "not recorded, so treated as research only", True)]
+    return [credit(f"through {through}", *row) for row in rows]
 
 
-def _credits(recipe: Recipe) -> list[Credit]:
+def _jieba_credit(use: str) -> Credit:
+    return credit(use, "jieba 0.42.1 dictionary (lexicon features)", "Sun Junyi", "MIT")
+
+
+def recipe_credits(recipe: Recipe) -> list[Credit]:
     credits: list[Credit] = []
     for source in recipe.train:
         use = "training data, with model-labelled tags" if source.tag_with else "training data"
+        use = "model-labelled text" if source.segment_with else use
         credits += read_labelling_record(source.path).get("data", [source_credit(use, source)])
+        for model in filter(None, (source.segment_with, source.tag_with)):
+            credits += inherited_credits(locate(model), _public_name(model))
+        if source.everyday_with:
+            credits += [source_credit("word standard", source.everyday_with), _jieba_credit("word standard")]
     credits += [source_credit("unlabelled text", source) for source in recipe.unlabelled]
     if (lexicon := recipe.vocabulary.lexicon) == JIEBA:
-        credits.append(credit("lexicon", "jieba 0.42.1 dictionary (lexicon features)", "Sun Junyi", "MIT"))
+        credits.append(_jieba_credit("lexicon"))
     elif lexicon:
         credits.append(credit("lexicon", Path(lexicon).name))
     credits += [source_credit("lexicon", source) for source in recipe.word_lists]
     encoders = {"encoder": recipe.model.get("encoder"), "character vectors": encoder_name(recipe.vectors.characters)}
     for use, encoder in encoders.items():
-        if encoder:
+        if encoder and read_credits(Path(encoder).expanduser()):  # An earlier teacher.
+            credits += inherited_credits(Path(encoder).expanduser(), _public_name(encoder))
+        elif encoder:
             credits.append(credit(use, _public_name(encoder), "its publisher", "see its model card"))
     if recipe.init_from:
         credits += inherited_credits(locate(recipe.init_from), _public_name(recipe.init_from))
-    # One row for each corpus, listing its uses.
-    uses: dict[str, dict[str, None]] = {}
+    return _one_row_each(credits)
+
+
+def _one_row_each(credits: list[Credit]) -> list[Credit]:
+    """List each corpus's uses in one row. Where rows of one title differ, the stricter terms stand."""
+    by_title: dict[str, list[Credit]] = {}
     for entry in credits:
-        uses.setdefault(entry["title"], {})[entry["use"]] = None
-    return list({entry["title"]: entry | {"use": "; ".join(uses[entry["title"]])} for entry in credits}.values())
+        by_title.setdefault(entry["title"], []).append(entry)
+    return [
+        {**max(rows, key=lambda row: row["research_only"]), "use": "; ".join(dict.fromkeys(row["use"] for row in rows))}
+        for rows in by_title.values()
+    ]
 
 
 def _public_name(location: str) -> str:
@@ -87,7 +109,9 @@ def _curve(log_history: Iterable[Mapping[str, Any]]) -> list[dict[str, float]]:
     ]
 
 
-def make_record(recipe: Recipe, trainer: Any, loading_seconds: float, scores: list[dict[str, Any]]) -> RunRecord:
+def make_record(
+    recipe: Recipe, credits: list[Credit], trainer: Any, loading_seconds: float, scores: list[dict[str, Any]]
+) -> RunRecord:
     device, history = trainer.args.device, trainer.state.log_history
     hardware = f"{processor_name()} ({platform.machine()}), {torch.get_num_threads()} thread(s)"
     config = trainer.model.config
@@ -101,7 +125,7 @@ def make_record(recipe: Recipe, trainer: Any, loading_seconds: float, scores: li
         "pos_tags": getattr(config, "pos_tags", []),
         "parameters": trainer.model.num_parameters(),
         "recipe": _public_settings(recipe),
-        "data": _credits(recipe),
+        "data": credits,
         "training_characters": int(trainer.examples.lengths.sum()),
         "seed": trainer.args.seed,
         "hardware": torch.cuda.get_device_name(device) if device.type == "cuda" else hardware,

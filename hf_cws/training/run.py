@@ -3,7 +3,7 @@
 import gc
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -15,32 +15,35 @@ from safetensors.torch import save_file
 from transformers import TrainingArguments, set_seed
 
 from ..corpora import Sentence
-from ..corpora.catalogue import Loaded, Source
+from ..corpora.catalogue import Loaded
 from ..evaluation import head_for, percentages, run_segmenter, score_sentences
 from ..hub.cards import write_card
 from ..hub.publishing import push
-from ..records import RunRecord, write_run
+from ..hub.terms import attach_credits
+from ..records import RunRecord, read_run, write_run
 from ..segmenter import Segmenter
 from .data.batches import Batches
 from .data.encoding import encode_sentences, predict
-from .data.sentences import HeldOutText, pieces_of, training_sentences
+from .data.reading import Gold, read_text, with_spared_dev
+from .data.sentences import pieces_of
+from .digests import digest, recipe_digests
 from .distillation.teacher import Teacher
 from .papers.baselines import BiLSTMTagger
 from .recipe import Recipe
-from .record import make_record
+from .record import make_record, recipe_credits
+from .run_folder import RunFolder
 from .students import continued_student, new_student, tag_set
 from .trainer import SegmentationTrainer, training_arguments
 from .winograd import use_winograd
 
 Predictor = Callable[[Sequence[str], str], list[Sentence]]
-Gold = Sequence[tuple[Source, list[Sentence]]]
 
 
-def _score(predictor: Predictor, gold: Gold, standards: list[str]) -> list[dict[str, Any]]:
-    """A set in a standard that was not trained is scored with the first one that was."""
+def _score(predictor: Predictor, gold: Gold, standards: list[str], default: str | None) -> list[dict[str, Any]]:
+    """A set in a standard that was not trained is scored with the default head, or else the first."""
     rows = []
     for source, sentences in gold:
-        head = head_for(source.standard, standards) or standards[0]
+        head = head_for(source.standard, standards) or default or standards[0]
         predicted = predictor([sentence.text for sentence in sentences], head)
         if head != source.standard:
             predicted = [sentence._replace(pos=[]) for sentence in predicted]
@@ -49,8 +52,8 @@ def _score(predictor: Predictor, gold: Gold, standards: list[str]) -> list[dict[
     return rows
 
 
-def _dev_metrics(predictor: Predictor, dev: Gold, standards: list[str]) -> dict[str, float]:
-    scores = [(row["id"], row.get("joint_f1", row["f1"])) for row in _score(predictor, dev, standards)]
+def _dev_metrics(predictor: Predictor, dev: Gold, standards: list[str], default: str | None) -> dict[str, float]:
+    scores = [(row["id"], row.get("joint_f1", row["f1"])) for row in _score(predictor, dev, standards, default)]
     return dict(scores) | {"f1": mean(score for _, score in scores)}
 
 
@@ -127,41 +130,57 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def train(recipe: Recipe, output: Path, *, resume: bool = False) -> RunRecord | None:
-    """Returns the run's record, or None on all but the main process."""
-    args = training_arguments(recipe, output, resume)
-    set_seed(args.seed)
+def _engine_predictor(folder: Path, texts: Sequence[str], standard: str) -> list[Sentence]:
+    return run_segmenter(Segmenter.from_pretrained(folder, standard=standard), texts)
+
+
+def _train_into(folder: RunFolder, recipe: Recipe) -> TrainingArguments:
+    """Leave a finished model of this recipe in the folder, unless it is there already."""
     started, is_teacher = time.process_time(), recipe.model.get("type") == "teacher"
     with _collector_paused():
         loaded: Loaded = {}
-        dev, test, others = (
-            [(source, source.sentences(loaded)) for source in sources]
-            for sources in (recipe.dev, recipe.test, recipe.held_out)
-        )
-        held_out = HeldOutText(row.text for _, rows in (*dev, *test, *others) for row in rows)
-        by_standard = training_sentences(recipe, held_out, args.seed, loaded)
-        raw = held_out.remove_from_raw(line for source in recipe.unlabelled for line in source.raw_lines())
-        model, tokenizer, options, predictor = (
-            _prepare_teacher(recipe, args, by_standard)
-            if is_teacher
-            else _prepare_student(recipe, args, by_standard, raw)
-        )
-        del by_standard, raw  # Or the collector would walk them all through training.
+        recipe = with_spared_dev(recipe, loaded)
+        args = training_arguments(recipe, folder.state)
+        set_seed(args.seed)
+        folder.depend_on(recipe_digests(recipe, args.world_size))
+        text = read_text(recipe, args.seed, loaded)
+        folder.depend_on(text.digests() | {"word lists": digest(source.raw_lines() for source in recipe.word_lists)})
+        if folder.is_finished:
+            return args
+        if is_teacher:
+            model, tokenizer, options, predictor = _prepare_teacher(recipe, args, text.by_standard)
+        else:
+            model, tokenizer, options, predictor = _prepare_student(recipe, args, text.by_standard, text.raw)
+        # The same text may get other embedding rows from another version of this package or of an encoder.
+        folder.depend_on({"token ids": digest(ids.tobytes() for ids in options["examples"].columns.values())})
+        dev, test = text.dev, text.test
+        del text, loaded  # Or the collector would walk them all through training.
+    attach_credits(model.config, credits := recipe_credits(recipe))
     loading_seconds = time.process_time() - started
-    score_dev = partial(_dev_metrics, predictor, dev, recipe.standards)
-    trainer = SegmentationTrainer(model, args, score_dev=score_dev, processing_class=tokenizer, **options)
-    trainer.train_or_resume()
-    if not trainer.is_world_process_zero():
+    with folder.held() if args.process_index == 0 else nullcontext():
+        args.distributed_state.wait_for_everyone()
+        heads = recipe.standards, getattr(model.config, "standard", None)
+        score_dev = partial(_dev_metrics, predictor, dev, *heads)
+        trainer = SegmentationTrainer(model, args, score_dev=score_dev, processing_class=tokenizer, **options)
+        trainer.train_from(folder.last_checkpoint())
+        if args.process_index == 0:
+            with folder.finishing() as stage:
+                _save(model.eval(), tokenizer, stage, recipe.half_precision)
+                if not is_teacher and not isinstance(model, BiLSTMTagger):  # Score the files as users will run them.
+                    predictor = partial(_engine_predictor, stage)
+                scores = _score(predictor, test, *heads)
+                record = make_record(recipe, credits, trainer, loading_seconds, scores)
+                write_card(record, stage)
+                write_run(record, stage)
+    return args
+
+
+def train(recipe: Recipe, output: Path, *, resume: bool = False) -> RunRecord | None:
+    """Returns the run's record, or None on all but the main process. Resuming a finished run trains nothing."""
+    args = _train_into(RunFolder(output, resume=resume, state=recipe.trainer.get("output_dir")), recipe)
+    if args.process_index:
         return None
-    _save(model.eval(), tokenizer, output, recipe.half_precision)
-    if not is_teacher and not isinstance(model, BiLSTMTagger):  # Score the saved files as users will run them.
-
-        def predictor(texts: Sequence[str], standard: str) -> list[Sentence]:
-            return run_segmenter(Segmenter.from_pretrained(output, standard=standard), texts)
-
-    record = make_record(recipe, trainer, loading_seconds, _score(predictor, test, recipe.standards))
-    write_card(record, output)
-    write_run(record, output)
     if args.push_to_hub:  # The Trainer has pushed each epoch; this is the best one, with our card.
-        push(output, trainer.hub_model_id or recipe.name, token=args.hub_token)
-    return record
+        public = args.hub_private_repo is False
+        push(output, args.hub_model_id or recipe.name, public=public, token=args.hub_token, revision=args.hub_revision)
+    return read_run(output)

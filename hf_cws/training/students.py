@@ -16,6 +16,8 @@ from ..models.tokenization import CharBigramTokenizer
 from ..settings import check_options
 from .lexicon import read_lexicon
 from .papers.baselines import BiLSTMTagger, BiRNNTagger
+from .pretraining.topics import character_topics
+from .pretraining.vectors import pretrained_vectors
 from .recipe import Recipe
 
 MODEL_CLASSES: dict[str, Any] = {
@@ -76,9 +78,6 @@ def mix_out(embedding: torch.nn.Embedding, rate: float) -> None:
 
 
 def _pretrain(model: Any, recipe: Recipe, vocabulary: Vocabulary, texts: list[str], seed: int) -> None:
-    from .pretraining.topics import character_topics
-    from .pretraining.vectors import pretrained_vectors  # gensim takes seconds to import.
-
     settings, embedding = recipe.vectors, model.embedding
     texts = texts[:: -(-sum(map(len, texts)) // settings.max_characters)]
     for origin, name in ((settings.characters, "unigram"), (settings.bigrams, "bigram")):
@@ -124,8 +123,10 @@ def _copy_weights(old: Any, new: Any) -> None:
     same_tags = old.config.pos_tags == new.config.pos_tags
     default_head = old.config.standards.index(old.config.standard or old.config.standards[0])
     for name, tensor in target.items():
-        if name.startswith(("layer8.", "crf.")) and not same_tags:
+        if name.startswith(("layer8.", "crf.", "corrections")) and not same_tags:
             continue
+        if name == "corrections" and default_head:  # A tagger's heads after the first; new ones copy the default.
+            tensor[:] = source[name][default_head - 1]
         if name.startswith("heads.") and name not in source:
             name = f"heads.{default_head}.{name.split('.', 2)[2]}"
         if name not in source:
@@ -146,14 +147,13 @@ def continued_student(recipe: Recipe, by_standard: dict[str, list[Sentence]]) ->
     texts = [row.text for sentences in by_standard.values() for row in sentences]
     base = CharBigramTokenizer.from_pretrained(folder).vocabulary
     vocabulary = _vocabulary(recipe, texts, old.config.bigram_size > 0, base)
-    if isinstance(old, DCNForTokenClassification):
-        settings["standards"] = list(dict.fromkeys([*old.config.standards, *by_standard]))
-    else:
+    settings["standards"] = list(dict.fromkeys([*old.config.standards, *by_standard]))
+    if not isinstance(old, DCNForTokenClassification):
         tags = _tagger_tags(by_standard)
         if old.config.pos_tags and not tags:
             raise ValueError(f"{recipe.init_from} is a tagger, so it needs a tagged corpus; or start from dcn-small.")
-        settings["standards"] = list(by_standard)
-        settings["pos_tags"] = old.config.pos_tags if set(tags) <= set(old.config.pos_tags) else tags
+        if not set(tags) <= set(old.config.pos_tags):  # The old heads cannot give the new tags.
+            settings |= {"standards": list(by_standard), "pos_tags": tags}
     config = type(old.config)(**settings | changes | vocabulary.sizes | {"standard": recipe.standards[0]})
     model = type(old)(config)
     _copy_weights(old, model)

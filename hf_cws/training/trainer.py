@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import create_branch
 from torch.utils.data import DataLoader
 from transformers import Trainer, TrainingArguments
 
@@ -14,13 +15,12 @@ from ..settings import check_options
 from .data.batches import Batches, Examples
 from .optimizer import LazyAdamW
 from .recipe import Recipe
+from .run_folder import follow_umask
 
-RUN_STATE_FOLDER = "checkpoints"
+_TIE_BREAK = 1e-12
 
 
-def training_arguments(recipe: Recipe, output: Path, resume: bool) -> TrainingArguments:
-    if not resume and ((output / "config.json").exists() or any((output / RUN_STATE_FOLDER).glob("checkpoint-*"))):
-        raise FileExistsError(f"{output} holds an earlier run; add --resume or choose another folder.")
+def training_arguments(recipe: Recipe, state_folder: Path) -> TrainingArguments:
     known = [field.name for field in dataclasses.fields(TrainingArguments) if field.init]
     check_options(recipe.trainer, known, "trainer")
     for field in dataclasses.fields(TrainingArguments):
@@ -28,13 +28,13 @@ def training_arguments(recipe: Recipe, output: Path, resume: bool) -> TrainingAr
             raise ValueError(f"trainer.{field.name} must be like {field.default}, not {recipe.trainer[field.name]!r}.")
     has_accelerator = torch.accelerator.is_available()
     defaults = {
-        "output_dir": str(output / RUN_STATE_FOLDER),
-        "eval_strategy": "epoch" if recipe.dev else "no",
+        "output_dir": str(state_folder),
+        "eval_strategy": "epoch",
         "save_strategy": "epoch",
         "logging_strategy": "epoch",
         "save_total_limit": 1,
-        "load_best_model_at_end": bool(recipe.dev),
-        "metric_for_best_model": "f1" if recipe.dev else None,
+        "load_best_model_at_end": True,
+        "metric_for_best_model": "f1",
         "max_grad_norm": 0.0,
         # bf16 and torchrun need to be told that the CPU is meant.
         "use_cpu": not has_accelerator,
@@ -43,7 +43,8 @@ def training_arguments(recipe: Recipe, output: Path, resume: bool) -> TrainingAr
         "hub_private_repo": True,
         "hub_model_id": recipe.name,
     }
-    return TrainingArguments(**defaults | recipe.trainer)
+    unscored = {"eval_strategy": "no", "load_best_model_at_end": False, "metric_for_best_model": None}
+    return TrainingArguments(**defaults | recipe.trainer | ({} if recipe.dev else unscored))
 
 
 class SegmentationTrainer(Trainer):
@@ -94,11 +95,21 @@ class SegmentationTrainer(Trainer):
         self.log(metrics | {"cpu_seconds": round(seconds, 1)})
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         self._clock = time.process_time()
-        return metrics
+        # Of equal scores the later wins, as it has learnt more of what a small dev set cannot show.
+        return metrics | {f"{metric_key_prefix}_f1": scores["f1"] + _TIE_BREAK * self.state.global_step}
 
-    def train_or_resume(self) -> None:
-        folder = Path(self.args.output_dir or "")
-        # The state file is written last, so a checkpoint without one was interrupted while being saved.
-        states = folder.glob("checkpoint-*/trainer_state.json")
-        last = max(states, key=lambda state: int(state.parent.name.rpartition("-")[2]), default=None)
-        self.train(resume_from_checkpoint=str(last.parent) if last else None)
+    def save_model(self, output_dir: str | None = None, *args: Any, **kwargs: Any) -> None:
+        super().save_model(output_dir, *args, **kwargs)
+        if self.args.should_save:
+            follow_umask(Path(output_dir or self.args.output_dir))
+
+    def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
+        """Also make the branch, without which each epoch's push would fail unseen."""
+        super().init_hf_repo(*args, **kwargs)
+        branch = self.args.hub_revision
+        if self.is_world_process_zero() and branch and not branch.startswith("refs/pr/"):
+            create_branch(self.hub_model_id, branch=branch, token=self.args.hub_token, exist_ok=True)
+
+    def train_from(self, checkpoint: Path | None) -> None:
+        self.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+        self.state.log_history.append({"cpu_seconds": time.process_time() - self._clock})

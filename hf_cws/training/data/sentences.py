@@ -130,6 +130,7 @@ def training_sentences(recipe: Recipe, held_out: HeldOutText, seed: int, loaded:
     for standard, sentences in by_standard.items():
         if settings.novelty:
             sentences = keep_novel(sentences, settings.novelty, generator)
+        sentences *= max(1, -(-settings.min_sentences // len(sentences)))
         by_standard[standard] = [
             with_spaces(row, generator) if generator.random() < settings.space_rate else row for row in sentences
         ]

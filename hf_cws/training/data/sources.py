@@ -3,6 +3,7 @@
 from ...corpora import Sentence
 from ...corpora.catalogue import Loaded, Source
 from ...segmenter import Segmenter
+from .relabelling import regrouped, segmented
 
 _NAME_TAG = "nr"
 _LONGEST_NAME_PART = 2
@@ -28,15 +29,23 @@ def with_whole_names(sentence: Sentence) -> Sentence:
 class RecipeSource(Source):
     """docs/training.md describes each field."""
 
+    segment_with: str | None = None
     tag_with: str | None = None
+    everyday_with: Source | None = None
     join_names: bool = False
     repeat: int = 1
+    spare_dev: bool = False
 
     def sentences(self, loaded: Loaded | None = None) -> list[Sentence]:
-        sentences = Source.sentences(self.model_copy(update={"keep_tags": True}), loaded)
+        if self.segment_with:
+            sentences = segmented(self, self.segment_with)
+        else:
+            sentences = Source.sentences(self.model_copy(update={"keep_tags": True}), loaded)
         if self.tag_with:
             tagger = Segmenter.from_pretrained(self.tag_with)
             sentences = [row._replace(pos=[tag for _, tag in tagger.tag_words(row.words)]) for row in sentences]
+        if self.everyday_with:
+            sentences = regrouped(sentences, self.everyday_with, self.title)
         if self.join_names:
             if not all(row.pos for row in sentences):
                 raise ValueError(f"join_names needs PKU tags, which {self.title} lacks; add tag_with: tagger-small.")

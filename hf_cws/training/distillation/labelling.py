@@ -1,6 +1,5 @@
 """Label raw text with a teacher, starting where it teaches a student most."""
 
-import hashlib
 import shutil
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
@@ -23,6 +22,7 @@ from ...output_files import write_atomically
 from ...records import write_labelling_record
 from ...tokens import Token, as_conllu
 from ..data.encoding import label_logits
+from ..digests import digest, file_digest
 from ..record import inherited_credits, source_credit
 from .teacher import Teacher
 
@@ -37,7 +37,7 @@ class Labeller:
     """The student has usually seen more gold text than the teacher had time for, so it gets a vote too."""
 
     def __init__(self, teacher: str, student: str, standard: str | None, student_weight: float, bf16: bool) -> None:
-        self.folders = locate(teacher), locate(student)
+        self.folders = locate(teacher, teacher=True), locate(student)
         self.teacher = Teacher.from_pretrained(str(self.folders[0]), dtype=torch.bfloat16 if bf16 else torch.float32)
         self.student = AutoModelForTokenClassification.from_pretrained(self.folders[1])
         self.tokenizer = AutoTokenizer.from_pretrained(self.folders[1])
@@ -98,20 +98,20 @@ def _as_conllu(sentence: Sentence) -> str:
     return as_conllu(sentence.text, tokens, with_tags=bool(sentence.pos))
 
 
-def _digest(path: Path) -> str:
-    """Of the content, because a copy to another machine has new dates and must still resume."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _work_folder(labeller: Labeller, sources: Sequence[Source], output: Path) -> Path:
     """Named after all that the labels depend on, so that stale parts are never reused."""
     inputs = [Path(source.path).expanduser() for source in sources]
     if output.exists() and any(map(output.samefile, inputs)):
         raise ValueError("The output would overwrite an input; write to another file.")
-    files = [*inputs, *(folder / "model.safetensors" for folder in labeller.folders)]
-    settings = (list(map(_digest, files)), labeller.standard, labeller.student_weight, labeller.teacher.model.dtype)
-    folder = Path(f"{output}.parts") / hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
+    files = [*inputs, *labeller.folders]
+    settings = (
+        list(map(file_digest, files)),
+        [source.encoding for source in sources],
+        labeller.standard,
+        labeller.student_weight,
+        labeller.teacher.model.dtype,
+    )
+    folder = Path(f"{output}.parts") / digest(settings)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
