@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 # By import name. The full distribution has these, and hf-cws-lite does not.
 FULL_INSTALL = frozenset(
-    {"accelerate", "datasets", "evaluate", "matplotlib", "pydantic", "scipy", "tokenizers", "torch", "transformers"}
+    "accelerate datasets evaluate jinja2 matplotlib pydantic scipy tokenizers torch transformers".split()  # noqa: SIM905
 )
 _ADVICE = {
     **dict.fromkeys(FULL_INSTALL, "install the full hf-cws: in a clone, `pip uninstall hf-cws-lite && pip install .`"),
     "gensim": "run `pip install gensim`, on Python 3.13 or earlier if it has no wheel for yours",
     "gradio": "run `pip install gradio`, or install the `demo` extra",
-    **{name: f"run `pip install {name}`" for name in ("jieba", "pandas", "pyarrow", "pyspark", "spacy")},
+    **{name: f"run `pip install {name}`" for name in ("jieba", "pandas", "playwright", "pyarrow", "pyspark", "spacy")},
 }
 
 
