@@ -16,7 +16,6 @@ import numpy as np
 WIDTH_STEP = 32  # Widths are padded to a multiple of this.
 BIGRAM_STEP = 4  # And bigram vectors to a multiple of this.
 WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
-MAX_ACTIVATION = 8191
 INT16_LIMIT = 32767
 SLACK = 16  # Bytes that may be read past UTF-8 input and written past the output.
 # Making a str costs more than finding its boundaries, so recent short words are kept and handed out again.
@@ -40,10 +39,9 @@ def _record(*names: str) -> np.dtype:
 
 LAYER = _record(
     "weights",
-    "scales",  # float32 for each output: output = clamp(sum * scale + bias, lowest, highest).
+    "scales",  # float32 for each output: output = max(sum * scale + bias, lowest), saturating.
     "biases",
     "lowest",
-    "highest",
     "taps",
     "left",  # How many of the taps lie before the character.
     "input_width",

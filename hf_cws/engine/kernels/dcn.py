@@ -1,13 +1,13 @@
 """DCN's decoder. Each gap is decided on its own, so deep layers run only where a gap is still open."""
 
 from ...models.text_rules import CUT, FREE, JOIN, VERDICT
-from ..layout import MAX_ACTIVATION, WIDTH_STEP, WINDOW
+from ..layout import WIDTH_STEP, WINDOW
 from .compiling import kernel
 from .failures import is_interrupted
 from .first_layer import first_layer
 from .native import Pointer, Record, advance, float32s, int16s, model_at, release, uint8s, uint32s
 from .network import allocate_scratch, apply_layer, layer_of
-from .simd import clamp, load_chunk, multiply_pairs, store, total
+from .simd import at_least, load_chunk, multiply_pairs, store, total
 
 
 @kernel
@@ -19,7 +19,7 @@ def _exit_early(model: Record, values: Pointer, length: int, odds: Pointer) -> N
     for part in range(0, width, WIDTH_STEP):
         factors = load_chunk(weights, part)
         for index in range(length):
-            chunk = clamp(load_chunk(values, index * width + part), 0, MAX_ACTIVATION)
+            chunk = at_least(load_chunk(values, index * width + part), 0)
             store(values, index * width + part, chunk)
             odds[index] += total(multiply_pairs(chunk, factors))
 

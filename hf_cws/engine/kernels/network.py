@@ -10,7 +10,7 @@ from .native import float32s as floats
 from .simd import (
     LANES,
     add,
-    clamp,
+    at_least,
     load_weights,
     multiply_pairs,
     repeat_pair,
@@ -55,7 +55,7 @@ def allocate_scratch(model: Record, length: int) -> tuple[int, int, Pointer, Poi
 @kernel
 def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int) -> None:
     """Compute the listed rows of `target`, four at a time. Beyond `length` rows, the source counts as zeros."""
-    width, stride, lowest, highest = layer.input_width, layer.output_width, layer.lowest, layer.highest
+    width, stride, lowest = layer.input_width, layer.output_width, layer.lowest
     depth, scales, biases, all_weights = (
         layer.taps * width,
         floats(layer.scales),
@@ -82,7 +82,7 @@ def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, ro
                 sum_c = add(sum_c, multiply_pairs(weights, repeat_pair(row_c, 2 * pair)))
                 sum_d = add(sum_d, multiply_pairs(weights, repeat_pair(row_d, 2 * pair)))
             scale, bias = advance(scales, output), advance(biases, output)
-            store(target, a * stride + output, clamp(rescale(sum_a, scale, bias), lowest, highest))
-            store(target, b * stride + output, clamp(rescale(sum_b, scale, bias), lowest, highest))
-            store(target, c * stride + output, clamp(rescale(sum_c, scale, bias), lowest, highest))
-            store(target, d * stride + output, clamp(rescale(sum_d, scale, bias), lowest, highest))
+            store(target, a * stride + output, at_least(rescale(sum_a, scale, bias), lowest))
+            store(target, b * stride + output, at_least(rescale(sum_b, scale, bias), lowest))
+            store(target, c * stride + output, at_least(rescale(sum_c, scale, bias), lowest))
+            store(target, d * stride + output, at_least(rescale(sum_d, scale, bias), lowest))

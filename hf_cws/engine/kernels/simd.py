@@ -10,6 +10,8 @@ from numba.extending import intrinsic, models, register_model
 from ..layout import BIGRAM_STEP, WIDTH_STEP
 from ..machine_code import LANES
 
+# Adding this to a float32 rounds it to an integer in the low bits. Converting would round towards zero instead.
+_ROUNDER = 1.5 * 2**23
 _INT16, _INT32 = ir.IntType(16), ir.IntType(32)
 
 
@@ -45,11 +47,9 @@ def _repeat(builder: Any, value: Any, lanes: int) -> Any:
     return _pick(builder, single, [0] * lanes)
 
 
-def _clamp(builder: Any, vector: Any, lowest: Any, highest: Any) -> Any:
-    for limit, comparison in ((lowest, "<"), (highest, ">")):
-        limits = _repeat(builder, builder.trunc(limit, vector.type.element), vector.type.count)
-        vector = builder.select(builder.icmp_signed(comparison, vector, limits), limits, vector)
-    return vector
+def _limit(builder: Any, vector: Any, comparison: str, limit: Any) -> Any:
+    limits = _repeat(builder, builder.trunc(limit, vector.type.element), vector.type.count)
+    return builder.select(builder.icmp_signed(comparison, vector, limits), limits, vector)
 
 
 def _loader(vector: Vector) -> Any:
@@ -81,8 +81,8 @@ def add(typing_context: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def clamp(typing_context: Any, vector: Any, lowest: Any, highest: Any) -> Any:
-    return vector(vector, types.int64, types.int64), lambda context, builder, signature, args: _clamp(builder, *args)
+def at_least(typing_context: Any, vector: Any, lowest: Any) -> Any:
+    return vector(vector, types.int64), lambda context, builder, signature, args: _limit(builder, args[0], "<", args[1])
 
 
 @intrinsic
@@ -124,15 +124,16 @@ def total(typing_context: Any, vector: Any) -> Any:
 
 @intrinsic
 def rescale(typing_context: Any, sums: Any, scales: Any, biases: Any) -> Any:
-    """`sums * scales + biases` as int16, saturating."""
+    """`sums * scales + biases` as the nearest int16, saturating."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
         factors, offsets = (builder.load(_at(builder, array, _INT32(0), floats), align=4) for array in args[1:])
-        values = builder.fptosi(
-            builder.fadd(builder.fmul(builder.sitofp(args[0], floats), factors), offsets), sums.llvm
-        )
-        limits = (ir.IntType(64)(limit) for limit in (-(2**15), 2**15 - 1))
-        return builder.trunc(_clamp(builder, values, *limits), ir.VectorType(_INT16, LANES))
+        exact = builder.fadd(builder.fmul(builder.sitofp(args[0], floats), factors), offsets)
+        rounder = floats([_ROUNDER] * LANES)
+        values = builder.sub(*(builder.bitcast(term, sums.llvm) for term in (builder.fadd(exact, rounder), rounder)))
+        for comparison, limit in (("<", -(2**15)), (">", 2**15 - 1)):
+            values = _limit(builder, values, comparison, ir.IntType(64)(limit))
+        return builder.trunc(values, ir.VectorType(_INT16, LANES))
 
     return Vector(16, LANES)(sums, scales, biases), generate

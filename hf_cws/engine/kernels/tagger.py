@@ -8,7 +8,7 @@ to a few nodes for each character instead of a pointer for every state.
 import math
 
 from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT
-from ..layout import MAX_ACTIVATION, WINDOW
+from ..layout import WINDOW
 from .compiling import kernel
 from .failures import is_interrupted
 from .first_layer import first_layer
@@ -79,7 +79,7 @@ def _score_window(
     source, target, spare = buffers
     first_layer(model, codes, length, rows, list_size, target, source)
     for index in range(length * layer_of(model, 0).output_width):
-        source[index] = min(max(source[index], 0), MAX_ACTIVATION)
+        source[index] = max(source[index], 0)
     for index in range(1, model.layer_count):
         is_projection = index == model.block_count and model.attention_window > 0
         apply_layer(layer_of(model, index), source, spare if is_projection else target, length, rows, length)

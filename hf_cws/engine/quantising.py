@@ -1,0 +1,128 @@
+"""Turn float layers into the int16 tables that kernels run on.
+
+Each layer's output has one *step*, the real value of one int16 unit. It is set by running made-up input, the
+*probe*, through the float layers, with room to spare for real text, so a checkpoint needs no calibration data.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .checkpoint import Affine
+from .layout import INT16_LIMIT, LAYER, WIDTH_STEP
+from .machine_code import LANES, address_of, call_kernel
+
+PROBE_LENGTH = 512
+HEADROOM = 4  # Beyond this many times the probe's largest, an activation saturates.
+SUM_HEADROOM = 8  # A sum would wrap around instead, so it gets more.
+SUM_LIMIT = 2**31 - 2**24  # Leaves room for the rounding of the weights.
+_ALIGNMENT = 64
+_SPREAD = np.arange(1, PROBE_LENGTH + 1) ** 2 * (5**0.5 - 1) / 2 % 1
+
+
+class Probe(NamedTuple):
+    """A layer's output for the made-up input, and its step."""
+
+    values: np.ndarray
+    step: float
+
+
+def padded(size: int, step: int) -> int:
+    return -(-size // step) * step
+
+
+def pad(values: np.ndarray, step: int = WIDTH_STEP, axis: int = -1) -> np.ndarray:
+    widths = [(0, 0)] * values.ndim
+    widths[axis] = (0, -values.shape[axis] % step)
+    return np.pad(values, widths)
+
+
+def step_for(values: np.ndarray, headroom: float = 1) -> float:
+    return float(np.abs(values).max(initial=0)) * headroom / INT16_LIMIT or 1.0
+
+
+def to_int16(values: np.ndarray, step: float | np.ndarray) -> np.ndarray:
+    # Spans may wrap around: so does their sum, which comes out right if it is in range.
+    return np.rint(values / step).astype(np.int32).astype(np.int16)
+
+
+def spread(seed: int) -> np.ndarray:
+    """PROBE_LENGTH numbers from 0 to 1, the same on every machine and with every version of NumPy."""
+    return np.roll(_SPREAD, 37 * seed)
+
+
+def sample_rows(table: np.ndarray, seed: int) -> np.ndarray:
+    """Rows for a probe. They are in order of frequency, and low ones are favoured."""
+    return table[(len(table) ** spread(seed)).astype(int) - 1]
+
+
+def run(layer: Affine, values: np.ndarray) -> np.ndarray:
+    taps = range(layer.weight.shape[1])
+    return sum((np.roll(values, -tap, axis=0) @ layer.weight[:, tap].T for tap in taps), start=layer.bias)
+
+
+def weight_steps(weight: np.ndarray, largest_sum: float, input_step: float) -> np.ndarray:
+    """For each row, the finest step with which no input overflows an int32 sum, or else none that is near the probe.
+
+    A wide layer needs the second: what all its inputs could add up to is thousands of times what they ever do.
+    """
+    sizes = np.abs(weight)
+    sums = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_sum / input_step)
+    steps = np.maximum(sizes.max(axis=1, initial=0) / INT16_LIMIT, sums / SUM_LIMIT)
+    return np.where(steps > 0, steps, 1)
+
+
+class Network:
+    """Layers and tables at fixed addresses, which stay valid as long as this object lives."""
+
+    def __init__(self) -> None:
+        self._arrays: list[np.ndarray] = []
+        self._layers: list[tuple[int, ...]] = []
+        self._fields: dict[str, int] = {}
+
+    def _share(self, values: np.ndarray) -> int:
+        self._arrays.append(values)
+        return address_of(values)
+
+    def _hold(self, values: np.ndarray) -> int:
+        """The address of a copy that starts on a cache line."""
+        memory = np.empty(values.nbytes + _ALIGNMENT, np.uint8)
+        copy = memory[-address_of(memory) % _ALIGNMENT :][: values.nbytes].view(values.dtype)
+        copy[:] = values.ravel()
+        return self._share(copy)
+
+    def _hold_hash_table(self, keys: np.ndarray, values: np.ndarray) -> tuple[int, int]:
+        """The address of a table of 64-bit keys and values, and the base-2 logarithm of its slot count."""
+        bits = (len(keys) * 2 + 1).bit_length()
+        table = self._share(np.zeros(2 << bits, np.int64))
+        call_kernel("first_layer.fill_ngrams", table, bits, address_of(keys), address_of(values), len(keys))
+        return table, bits
+
+    def _hold_record(self, kind: np.dtype, score_count: int) -> int:
+        """The address of a record of all the fields and layers. Only `score_count` of the last outputs matter."""
+        layers = np.array(self._layers, LAYER)
+        layers["output_count"][-1] = score_count
+        width = padded(max(layers["input_width"].max(), layers["output_width"].max()), WIDTH_STEP)
+        self._fields.update(layers=self._share(layers), layer_count=len(layers), max_width=width)
+        return self._hold(np.array([self._fields.get(name, 0) for name in kind.names or ()], np.int64))
+
+    def _add_layer(
+        self, layer: Affine, source: Probe, sums: np.ndarray, step: float, relu: bool, input_padding: int = WIDTH_STEP
+    ) -> None:
+        weight = pad(pad(layer.weight, input_padding), axis=0)
+        outputs, taps, inputs = weight.shape
+        weight = weight.reshape(outputs, taps * inputs)
+        steps = weight_steps(weight, np.abs(sums - layer.bias).max(), source.step)
+        groups = to_int16(weight, steps[:, None]).reshape(outputs // LANES, LANES, taps * inputs // 2, 2)
+        scales = (steps * source.step / step).astype(np.float32)
+        biases = (pad(layer.bias) / step).astype(np.float32)
+        addresses = map(self._hold, (groups.transpose(0, 2, 1, 3), scales, biases))
+        lowest = 0 if relu else -INT16_LIMIT
+        self._layers.append((*addresses, lowest, taps, taps // 2, inputs, outputs, outputs))
+
+    def _extend(self, layer: Affine, source: Probe, relu: bool = True) -> Probe:
+        """Add a layer that reads `source`."""
+        sums = run(layer, source.values)
+        values = np.maximum(sums, 0) if relu else sums
+        self._add_layer(layer, source, sums, step := step_for(values, HEADROOM), relu)
+        return Probe(values, step)
