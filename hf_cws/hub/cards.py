@@ -11,7 +11,8 @@ import yaml
 from huggingface_hub import EvalResult, ModelCardData, RepoCard
 
 from ..models.checkpoint_format import DCN_TYPE, JOINT_TYPE
-from .terms import CARD_FILE, LICENCE_FILE, RESEARCH_ONLY, WARNING, Credit, is_research_only
+from ..records import Credit
+from .terms import CARD_FILE, LICENCE_FILE, RESEARCH_ONLY, WARNING, is_research_only
 
 Record = Mapping[str, Any]
 

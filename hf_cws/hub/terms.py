@@ -5,21 +5,18 @@ They are kept in config.json, the one file that every way of saving and pushing 
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..records import RECORD_FILE, read_record
+from ..records import RECORD_FILE, Credit, read_record
 
 CARD_FILE, LICENCE_FILE = "README.md", "LICENSE"
 RESEARCH_ONLY = "research-only"
 WARNING = "These weights were trained on research-only corpora. Do not use them commercially."
 _CONFIG_KEY = "training_data"
-_FIELDS = ("use", "title", "credit", "terms", "research_only")
 _CARD_LICENCE = re.compile(f"^license_name: {RESEARCH_ONLY}\\s*$".encode(), re.MULTILINE)
-
-Credit = Mapping[str, Any]
 
 
 def is_research_only(credits: Iterable[Credit]) -> bool:
@@ -45,19 +42,19 @@ def store_credits(folder: Path, credits: Iterable[Credit]) -> None:
 def _credits_in(path: Path, key: str) -> list[Any]:
     """A user may keep a file or a setting of their own under the same name."""
     with suppress(ValueError, KeyError, TypeError):
-        return [{name: entry[name] for name in _FIELDS} | entry for entry in read_record(path)[key]]
+        return [{name: entry[name] for name in Credit.__annotations__} for entry in read_record(path)[key]]
     return []
 
 
-def read_credits(folder: Path) -> list[dict[str, Any]]:
+def read_credits(folder: Path) -> list[Credit]:
     """What a saved model learned from, as far as its config, its run's record and its card tell."""
     found = _credits_in(folder / "config.json", _CONFIG_KEY) + _credits_in(folder / RECORD_FILE, "data")
     credits = list({entry["title"]: entry for entry in found}.values())
     card = folder / CARD_FILE
     # Version 0.1.0 pushed the terms in the card alone.
     if not is_research_only(credits) and card.is_file() and _CARD_LICENCE.search(card.read_bytes()):
-        named = {"title": "The corpora in an earlier model's card", "credit": "see that card", "terms": "research only"}
-        credits.append({"use": "training data", "research_only": True, **named})
+        title = "The corpora in an earlier model's card"
+        credits.append(Credit(use="training data", title=title, credit="", terms="research only", research_only=True))
     return credits
 
 

@@ -4,7 +4,7 @@ Any text splits at whitespace, so `words` is what remains only after every sign 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from .columns import COLUMN_NAMES, FEWEST_CONLL_COLUMNS, fields_of, find_columns, is_comment
@@ -22,7 +22,8 @@ _COLUMN_NAME = re.compile(r"(?:[a-z_][\w :#.-]*)?", re.ASCII)
 _KNOWN_NAMES = {*WORD_FIELDS, *TAG_FIELDS, "text", "sentence", "content", "id", "label"}
 _LATIN_OR_DIGIT = re.compile(r"[A-Za-z0-9]")
 _JOINED_CELLS = re.compile(r'[^\x00-\x7f][,;"]|[,;"][^\x00-\x7f]')
-_FEWEST_FOR_A_PATTERN = 3
+_LIST_ITEM = re.compile(r"\s*\d+\s*[.．、)）]")
+_FEWEST_ROWS = 10
 
 
 def _is_conll_line(line: str) -> bool:
@@ -80,43 +81,56 @@ def _column_format(sample: Sequence[str]) -> str | None:
     return "columns"
 
 
+def _is_label(token: str) -> bool:
+    return bool(_LATIN_OR_DIGIT.search(token)) and not HAN.search(token)
+
+
+def _has_cells(line: str, words: list[str]) -> bool:
+    return "\t" in line.strip() and " " in "".join(map(str.strip, line.split("\t")))
+
+
+def _is_dictionary_entry(line: str, words: list[str]) -> bool:
+    return any(map(str.isdigit, words[1:])) and not HAN.search("".join(words[1:]))
+
+
+def _has_labels_between(line: str, words: list[str]) -> bool:
+    even, odd = ([token.isascii() and token[0].isalpha() for token in words[start::2]] for start in (0, 1))
+    return len(words) % 2 == 0 and ((all(odd) and not any(even)) or (all(even) and not any(odd)))
+
+
+# What nearly every line of another layout shows, and on how many lines it stops being chance.
+_SIGNS: list[tuple[str, int, Callable[[str, list[str]], bool]]] = [
+    ("has no spaces between words", 1, lambda line, words: len(words) == 1),
+    ("looks like a dictionary, with a number or a label after each word", 2, _is_dictionary_entry),
+    ("has several columns and no header with 'words'", 1, _has_cells),
+    ("has a number or a label before each line", 3, lambda line, w: _is_label(w[0]) and not _LIST_ITEM.match(line)),
+    ("has a label after each word", 2, lambda line, words: len(words) > 2 and _has_labels_between(line, words)),
+    ("has a number or a label after each line", 3, lambda line, words: _is_label(words[-1])),
+    (
+        "has quotes or cells, and no header with 'words'",
+        1,
+        lambda line, w: any(map(_JOINED_CELLS.search, (w[0], w[-1]))),
+    ),
+    ("has each sentence twice, whole and split", 2, lambda line, words: words[0] == "".join(words[1:])),
+]
+
+
 def _why_not_spaced_words(lines: Sequence[str]) -> str | None:
-    rows = [sentence.words for sentence in read_words(enumerate(lines))]
-
-    def nearly_all(verdicts: list[bool], fewest: int = 1) -> bool:
-        return len(verdicts) >= fewest and 10 * sum(verdicts) >= 9 * len(verdicts)
-
-    def is_label(token: str) -> bool:
-        return bool(_LATIN_OR_DIGIT.search(token)) and not HAN.search(token)
-
-    def alternates(row: list[str]) -> bool:
-        halves = (row[::2], row[1::2])
-        return len(row) > 3 and any(
-            mostly(list(map(is_label, b))) and not any(map(is_label, a)) for a, b in (halves, halves[::-1])
-        )
-
-    if not any(map(HAN.search, lines)):
-        return None
-    if all(len(row) == 1 for row in rows):
-        return f"has no spaces between words, as in {lines[0][:30]!r}"
-    if nearly_all(
-        [len(cells := line.strip().split("\t")) > 1 and " " in "".join(map(str.strip, cells)) for line in lines]
-    ):
-        return f"has several columns and no header with 'words', as in {lines[0][:30]!r}"
-    for end in (0, -1):
-        if nearly_all([is_label(row[end]) for row in rows], _FEWEST_FOR_A_PATTERN) or nearly_all(
-            [len(row) == 2 and row[1].isdigit() for row in rows], 2
-        ):
-            return f"has a number or a label beside the text of each line, as in {lines[0][:30]!r}"
-        if nearly_all([bool(_JOINED_CELLS.search(row[end])) for row in rows]):
-            return f"has quotes or cells, and no header with 'words', as in {lines[0][:30]!r}"
-    if nearly_all([alternates(row) for row in rows if len(row) > 3]):
-        return f"has a label after each word, as in {lines[0][:30]!r}"
-    if nearly_all([len(row) > 1 and row[0] == "".join(row[1:]) for row in rows], 2):
-        return f"has each sentence twice, whole and split, as in {lines[0][:30]!r}"
-    for line, row in zip(lines, rows, strict=False):
-        if len(row) > _FEWEST_FOR_A_PATTERN and HAN.search(line) and _separator_format([line]) in TAG_SEPARATORS:
+    rows = [(line, sentence.words) for line in lines for sentence in read_words([(0, line)]) if HAN.search(line)]
+    for problem, fewest, shows in _SIGNS:
+        found = [line for line, words in rows if shows(line, words)]
+        if len(found) >= fewest and 10 * len(found) >= 9 * len(rows):
+            return f"{problem}, as in {found[0][:30]!r}"
+    for line, words in rows:
+        if len(words) > 3 and _separator_format([line]) in TAG_SEPARATORS:
             return f"has tags on some lines only, as in {line[:30]!r}"
+    # Sentences differ in length; rows of a word and a class in Chinese do not.
+    if len(rows) >= _FEWEST_ROWS and len({len(words) for _, words in rows}) == 1 and len(rows[0][1]) <= 3:
+        firsts, lasts = ({words[end] for _, words in rows} for end in (0, -1))
+        if 2 * len(lasts) < len(firsts) and all(map(HAN.search, lasts)):
+            return f"has a word and its class on each line, as in {rows[0][0][:30]!r}"
+    if len(rows) >= _FEWEST_ROWS and not any(HAN.search("".join(words[1:])) for _, words in rows):
+        return "looks like a dictionary, with a word on each line"
     return None
 
 
