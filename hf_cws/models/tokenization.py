@@ -207,6 +207,8 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         ]
         values, edges = _spread(features, places)
         data = dict(batch)
+        if tensor_type and len({place[0] for place in places}) == 1:  # NumPy reads lists faster than torch does.
+            data |= {name: list(np.array(data[name], np.int64)) for name in data.keys() & self.model_input_names}
         for name, flat in zip(FEATURES, values if tensor_type else values.tolist(), strict=True):
             data[name] = [flat[start:end] for start, end in pairwise(edges)]
         if not is_batched and tensor_type is None and not kwargs.get("return_overflowing_tokens"):
