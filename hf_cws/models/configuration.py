@@ -23,6 +23,10 @@ def _labels_of(tags: Sequence[str]) -> list[str]:
     return ["O", *(f"{prefix}-{tag}" for tag in tags or [UNTAGGED] for prefix in "BI")]
 
 
+def _given_labels(settings: Mapping[str, Any]) -> dict[Any, str]:
+    return settings.get("id2label") or {index: label for label, index in (settings.get("label2id") or {}).items()}
+
+
 def _read_labels(id2label: Mapping[Any, str]) -> tuple[list[str], list[str]]:
     """A user's labels in the order of their ids, and their tags. Bare "B" and "I" mean segmentation only."""
     by_id = {int(index): str(label) for index, label in id2label.items()}
@@ -66,7 +70,7 @@ class SegmentationConfig(PreTrainedConfig):
         self.standards, self.pos_tags = list(self.standards), list(self.pos_tags)
         labels = _labels_of(self.pos_tags)
         counts = {len(labels)}
-        if given := self.id2label or {index: label for label, index in (self.label2id or {}).items()}:
+        if given := _given_labels(vars(self)):
             labels, tags = _read_labels(given)
             self.pos_tags, counts = self.pos_tags or tags, {len(labels), len(given)}
         if (count := kwargs.pop("num_labels", None)) not in {None, *counts}:
@@ -85,7 +89,7 @@ class SegmentationConfig(PreTrainedConfig):
         is_stale = "pos_tags" in stored and set((stored.get("id2label") or {}).values()) != set(_labels_of(tags))
         if is_stale or asked.keys() - {"num_labels"}:
             stored.update(id2label=None, label2id=None)
-        given = asked.get("id2label") or {index: label for label, index in asked.get("label2id", {}).items()}
+        given = _given_labels(asked)
         if given and set(_read_labels(given)[1]) != set(tags):  # The same tags keep their order, and so their weights.
             stored["pos_tags"] = []
         return super().from_dict(stored | asked, **kwargs)
@@ -93,7 +97,7 @@ class SegmentationConfig(PreTrainedConfig):
     def label_order(self) -> list[int]:
         """For each id of `id2label`, the label's number in the models' own order."""
         numbers = {label: index for index, label in enumerate(_labels_of(self.pos_tags))}
-        order = [numbers.get(self.id2label.get(index), -1) for index in range(len(self.id2label))]
+        order = [numbers.get(self.id2label.get(index, ""), -1) for index in range(len(self.id2label))]
         if sorted(order) != list(range(len(numbers))):
             raise ValueError(f"id2label does not fit the tags {list(self.tags)}; when loading, {_LABEL_ADVICE}.")
         return order

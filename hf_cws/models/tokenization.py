@@ -37,7 +37,7 @@ def _locate(encoding: Encoding, words: Sequence[str], start: int, length: int) -
     count = is_special.count(0)
     first = is_special.index(0) if count else 0
     if 0 < count < length:  # Tokens are consecutive characters, even after truncation.
-        start += sum(map(len, words[: encoding.token_to_word(first)])) + encoding.token_to_chars(first)[0]
+        start += sum(map(len, words[: encoding.token_to_word(first)])) + encoding.offsets[first][0]
     return len(is_special), first, count, start
 
 
