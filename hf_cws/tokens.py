@@ -1,4 +1,4 @@
-"""A word with its place in the text, and the ways to write a sentence of them. Each ends in a newline."""
+"""A word with its place in the text, and what the ways of writing words share."""
 
 import json
 from collections.abc import Sequence
@@ -24,37 +24,26 @@ class Token(NamedTuple):
         return hash((*self,))  # The engine leaves unset the hash that newer Pythons keep inside a tuple.
 
 
-_LINE_BREAKS = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
-_JSON_LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+LINE_BREAKS = dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " ")
+JSON_LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+NO_SPACE_AFTER = "SpaceAfter=No"
+_ONE_LINE, _ONE_JSON_LINE = str.maketrans(LINE_BREAKS), str.maketrans(JSON_LINE_BREAKS)
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False).translate(_JSON_LINE_BREAKS)
+    return json.dumps(value, ensure_ascii=False).translate(_ONE_JSON_LINE)
 
 
-def token_objects(tokens: Sequence[Token], with_tags: bool) -> list[dict[str, Any]]:
-    return [
-        {"text": token.text, "start": token.start, "end": token.end} | ({"pos": token.pos} if with_tags else {})
-        for token in tokens
-    ]
-
-
-def as_plain(text: str, tokens: Sequence[Token], with_tags: bool) -> str:
-    return " ".join(f"{token.text}/{token.pos}" if with_tags else token.text for token in tokens) + "\n"
-
-
-def as_json_line(text: str, tokens: Sequence[Token], with_tags: bool) -> str:
-    return to_json({"text": text, "tokens": token_objects(tokens, with_tags)}) + "\n"
+def conllu_row(number: Any, word: Any, upos: Any, xpos: Any, spacing: Any) -> tuple[Any, ...]:
+    """The parts of a row of CoNLL-U, from one token's values or from a batch's columns."""
+    return number, "\t", word, "\t_\t", upos, "\t", xpos, "\t_\t_\t_\t_\t", spacing, "\n"
 
 
 def as_conllu(text: str, tokens: Sequence[Token], with_tags: bool) -> str:
-    """Tags go in the XPOS column. CoNLL-U has no empty sentences, so a blank text gives nothing."""
-    rows = [f"# text = {text.translate(_LINE_BREAKS).strip()}"]
+    """The text as one block, however many sentences it has. CoNLL-U has no empty block, so a blank gives nothing."""
+    parts = [f"# text = {text.translate(_ONE_LINE).strip()}\n"]
     for number, token in enumerate(tokens, start=1):
-        spacing = "_" if text[token.end : token.end + 1].isspace() else "SpaceAfter=No"
-        tag = token.pos if with_tags else "_"
-        rows.append(f"{number}\t{token.text.translate(_LINE_BREAKS)}\t_\t_\t{tag}\t_\t_\t_\t_\t{spacing}")
-    return "\n".join(rows) + "\n\n" if tokens else ""
-
-
-WRITERS = {"plain": as_plain, "jsonl": as_json_line, "conllu": as_conllu}
+        spacing = "_" if text[token.end : token.end + 1].isspace() else NO_SPACE_AFTER
+        tags = (token.upos, token.pos) if with_tags else ("_", "_")
+        parts += conllu_row(str(number), token.text.translate(_ONE_LINE), *tags, spacing)
+    return "".join(parts) + "\n" if tokens else ""

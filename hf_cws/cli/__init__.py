@@ -4,10 +4,12 @@ import argparse
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
+from ..requirements import needing_full_install
 from . import compile, evaluate, label, push, segment, train
 
 
@@ -28,12 +30,18 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def _one_line_warning(message: object, *_: object, **__: object) -> str:
+    return f"hf-cws: warning: {' '.join(str(message).split())}\n"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parse(argv)
     # Unwinding, instead of dying at once, removes a half-written output file.
     previous_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    previous_format, warnings.formatwarning = warnings.formatwarning, _one_line_warning
     try:
-        args.run(args)
+        with needing_full_install():
+            args.run(args)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits.
         # A reader may stop a stream of words, as `head` does. Any other command has left its work undone.
@@ -42,11 +50,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 1
     except KeyboardInterrupt:
         return 130
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ModuleNotFoundError) as error:
         is_bare = isinstance(error, OSError) and error.filename
         message = f"{error.filename}: {error.strerror}" if is_bare else " ".join(str(error).split())  # type: ignore[union-attr]
         print(f"hf-cws: {message}", file=sys.stderr)
         return 1
     finally:
         signal.signal(signal.SIGTERM, previous_handler)
+        warnings.formatwarning = previous_format
     return 0

@@ -16,7 +16,6 @@ from .text_user_words import UserWords
 
 _SAMPLE_LINES = 200
 _LONGEST_LINE = 1000
-_BINARY_SUFFIXES = (".scel", ".xlsx", ".xls", ".docx", ".bin")
 _HASH_WORD = re.compile(r"#(?:[^\s#]+#|[a-z]+)(?:\s+\d+)?(?:\s+[a-z]{1,4})?\s*|#[^\s#]+\t.*")  # #话题#, #ifdef
 _OPEN_QUOTE = re.compile(r'(?:(?:"(?:[^"]|"")*+"|[^",;][^,;]*+|)[,;])++"(?:[^"]|"")*+')
 _CEDICT_LINE = re.compile(r"(\S+) (\S+) \[[^\]]*\] /.*")
@@ -108,8 +107,6 @@ def parse_user_words(lines: Iterable[str], origin: File) -> UserWords:
 
 
 def _read_user_words(file: File, encoding: str) -> UserWords:
-    if plain_name(file).lower().endswith(_BINARY_SUFFIXES):
-        raise ValueError(f"{file} is not a text file; export it as text or CSV, with one word on each line.")
     try:
         return parse_user_words(read_lines(file, encoding, option="--user-words-encoding"), file)
     except FileNotFoundError:

@@ -18,7 +18,7 @@ from typing import IO, Any
 
 MAX_TEXT_LENGTH = 100_000_000
 STDIN = "-"
-_CHUNK_BYTES = 1 << 21
+_CHUNK_BYTES = 1 << 18  # What is made from a chunk stays in the cache.
 _MARK = "\ufeff"
 _CHINESE = re.compile("[\u3000-\u9fff\ufeff]")
 
@@ -50,6 +50,21 @@ def _open_only_member(archive_file: IO[bytes]) -> IO[bytes]:
 
 COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DECOMPRESSORS = COMPRESSORS | {".zip": _open_only_member}
+_OTHER_CONTAINERS = (
+    ".zst",
+    ".lz4",
+    ".lzma",
+    ".br",
+    ".7z",
+    ".rar",
+    ".tar",
+    ".tgz",
+    ".xlsx",
+    ".xls",
+    ".docx",
+    ".pdf",
+    ".scel",
+)
 
 
 def as_path(file: File) -> Path | zipfile.Path:
@@ -62,19 +77,26 @@ def plain_name(file: File) -> str:
     return path.stem if path.suffix.lower() in _DECOMPRESSORS else path.name
 
 
+def unknown_container(file: File) -> str | None:
+    """The suffix, if it names a format that is neither text nor compressed in a way that we know."""
+    return next(filter(plain_name(file).lower().endswith, _OTHER_CONTAINERS), None)
+
+
 def display_name(file: File) -> str:
     return "standard input" if file == STDIN else str(file)
 
 
 def _read_chunks(file: File, on_progress: OnProgress) -> Iterator[bytes]:
     """Whatever is ready, so that a pipe is answered line by line. The last chunk is empty."""
+    if suffix := unknown_container(file):
+        raise ValueError(f"Cannot read {suffix} files such as {file}; unpack it, or export it as text or CSV.")
     with ExitStack() as stack:
         stored: Any = sys.stdin.buffer if file == STDIN else stack.enter_context(as_path(file).open("rb"))
         decompress = None if file == STDIN else _DECOMPRESSORS.get(as_path(file).suffix.lower())
         try:
             binary: Any = stack.enter_context(decompress(stored)) if decompress else stored
-            done = 0
-            while chunk := binary.read1(_CHUNK_BYTES):
+            done, read = 0, binary.read if decompress else binary.read1
+            while chunk := read(_CHUNK_BYTES):
                 yield chunk
                 if on_progress:
                     step = stored.tell() - done if decompress else len(chunk)

@@ -1,0 +1,163 @@
+"""The input and output of the commands that read texts."""
+
+import argparse
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from ..models.text_files import STDIN, OnProgress, plain_name, read_blocks
+from ..output_files import write_atomically
+from .options import add_encoding
+
+if TYPE_CHECKING:
+    from ..streaming.batches import Batch
+
+_KINDS = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".pq": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("texts", nargs="*", metavar="TEXT", help="default: --input, or standard input")
+    parser.add_argument("-i", "--input", nargs="+", action="extend", metavar="FILE", help="may be compressed")
+    records = parser.add_mutually_exclusive_group()
+    records.add_argument("--field", help="read JSON Lines, and take the text from this field")
+    records.add_argument("--column", help="read CSV, TSV or Parquet, and take the text from this column")
+    add_encoding(parser)
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="compressed if its name says so; default: standard output"
+    )
+    parser.set_defaults(streams=True)
+
+
+def named_kind(file: str | None) -> str | None:
+    """ "csv", "tsv", "parquet" or "jsonl", if the file's name says so."""
+    return _KINDS.get(Path(plain_name(file or STDIN)).suffix.lower())
+
+
+def _kind(args: argparse.Namespace, file: str) -> str:
+    if args.field is None and args.column is None:
+        return "parquet" if named_kind(file) == "parquet" else "lines"
+    return named_kind(file) or ("csv" if args.field is None else "jsonl")
+
+
+def input_kind(args: argparse.Namespace) -> str:
+    """ "lines", or the kind of records that the input holds."""
+    if len(kinds := {_kind(args, file) for file in input_files(args) or [STDIN]}) > 1:
+        raise ValueError(f"The files are of several kinds ({', '.join(sorted(kinds))}); run them apart.")
+    return kinds.pop()
+
+
+def identity(file: str | None, stream_number: int) -> tuple[int, int] | None:
+    """What tells a stored file from all others, and None for a pipe or a terminal."""
+    try:
+        status = os.fstat(stream_number) if file in (None, STDIN) else Path(file or "").expanduser().stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def input_files(args: argparse.Namespace) -> list[str]:
+    """The files to read, all of which exist. None if the texts are arguments."""
+    texts = [] if args.texts == [STDIN] else args.texts
+    if texts and args.input:
+        raise ValueError("Give texts or --input files, not both.")
+    for text in texts:
+        if os.path.isfile(text):  # noqa: PTH113 (pathlib raises on a long text)
+            raise ValueError(f"{text} is a file: use --input to read it, or standard input to segment its name.")
+    files = [] if texts else args.input or [STDIN]
+    for file in files:
+        if file != STDIN:
+            Path(file).expanduser().stat()
+    return files
+
+
+def _decoded(argument: str, encoding: str) -> str:
+    """Python keeps as surrogates the bytes of an argument that the locale's encoding cannot decode."""
+    try:
+        return argument.encode().decode()
+    except UnicodeError:
+        pass
+    try:
+        return os.fsencode(argument).decode(encoding)
+    except (UnicodeError, LookupError):
+        raise ValueError(
+            f"An argument is not {encoding} text; name its encoding with --encoding, such as gb18030."
+        ) from None
+
+
+def _to_file(args: argparse.Namespace) -> bool:
+    return getattr(args, "output", None) not in (None, STDIN)
+
+
+@contextmanager
+def open_output(args: argparse.Namespace) -> Iterator[IO[bytes]]:
+    """Standard output, or a file that appears whole or not at all."""
+    inputs = {identity(file, 0) for file in (*input_files(args), getattr(args, "user_words", None)) if file}
+    if identity(args.output, 1) in inputs - {None}:
+        raise ValueError("The output would overwrite an input; write to another file.")
+    with ExitStack() as stack:
+        yield (output := stack.enter_context(write_atomically(args.output)) if _to_file(args) else sys.stdout.buffer)
+        output.flush()
+
+
+@contextmanager
+def _progress(args: argparse.Namespace, files: list[str], is_wanted: bool) -> Iterator[OnProgress]:
+    is_printing = getattr(args, "prints_as_it_reads", True) and not _to_file(args) and sys.stdout.isatty()
+    if not (is_wanted and files and sys.stderr.isatty()) or is_printing:
+        yield None
+        return
+    from tqdm import tqdm
+
+    total = None if STDIN in files else sum(Path(file).expanduser().stat().st_size for file in files)
+    with tqdm(total=total, unit="B", unit_scale=True) as bar:
+        yield bar.update
+
+
+def read_batches(args: argparse.Namespace, new_column: str | None = None, progress: bool = True) -> Iterator["Batch"]:
+    """The texts of the arguments, or of the files' lines, field or column. `new_column` is to hold their tokens."""
+    from ..streaming.batches import Batch
+    from ..streaming.string_arrays import Strings
+
+    files, kind, name = input_files(args), input_kind(args), args.column if args.field is None else args.field
+    with _progress(args, files, progress) as on_progress:
+        if not files:
+            texts = [_decoded(text, args.encoding) for text in args.texts]
+            if kind == "jsonl":
+                from ..streaming.json_lines import records_batch
+
+                yield records_batch(texts, name, new_column, "the arguments", 0)
+            elif kind != "lines":
+                raise ValueError("--column reads a table; give it with --input, or on standard input.")
+            else:
+                yield Batch(Strings.of(texts))
+        elif kind == "lines":
+            blocks = (block for file in files for block in read_blocks(file, args.encoding, on_progress))
+            yield from (Batch(Strings.of_lines(block)) for block in blocks)
+        elif kind == "jsonl":
+            from ..streaming.json_lines import read_field
+
+            for file in files:
+                yield from read_field(file, name, new_column, args.encoding, on_progress)
+        elif kind == "parquet":
+            from ..streaming.parquet_tables import read_column
+
+            for file in files:
+                yield from read_column(file, name, new_column, on_progress)
+        else:
+            from ..streaming.csv_tables import CsvReader
+
+            reader = CsvReader(name, new_column, args.encoding)
+            for file in files:
+                yield from reader.read(file, on_progress)
+
+
+def read_texts(args: argparse.Namespace, progress: bool = True) -> Iterator[list[str]]:
+    """Batches of texts. A blank line, a null and an empty cell are empty texts."""
+    input_kind(args)  # A missing file fails now, before any output.
+    return (batch.texts.to_list() for batch in read_batches(args, progress=progress) if len(batch.texts))
