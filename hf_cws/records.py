@@ -59,18 +59,18 @@ def write_run(record: RunRecord, folder: Path) -> None:
     write_record(record, folder / RECORD_FILE)
 
 
-def _labelling_record_path(corpus: str | Path) -> Path:
+def labelling_record_path(corpus: str | Path) -> Path:
     return Path(f"{corpus}.json").expanduser()
 
 
 def write_labelling_record(corpus: Path, standard: str, credits: list[Credit]) -> None:
-    write_record({"standard": standard, "data": credits}, _labelling_record_path(corpus))
+    write_record({"standard": standard, "data": credits}, labelling_record_path(corpus))
 
 
 def read_labelling_record(corpus: str | Path) -> dict[str, Any]:
     """Empty unless `hf-cws label` made this corpus. A user may keep a file of their own under that name."""
     try:
-        record = read_record(_labelling_record_path(corpus))
+        record = read_record(labelling_record_path(corpus))
     except (ValueError, IsADirectoryError):
         return {}
     match record:

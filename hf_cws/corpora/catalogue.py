@@ -96,12 +96,12 @@ def source_entry(name_or_path: str, **reading: Any) -> dict[str, Any]:
     return {"id": name_or_path} if name_or_path in _catalogue() else {"path": name_or_path, **reading}
 
 
-def find_source(
-    entry: str | Mapping[str, Any],
-    data_dir: str | Path = ".",
-    kind: type[SourceKind] = Source,  # type: ignore[assignment]
-) -> SourceKind:
+def find_source(entry: str | Mapping[str, Any], data_dir: str | Path = ".") -> Source:
     """Resolve a path, a name from corpora.yaml, or a table of settings with `path` or `id`."""
+    return find_source_as(Source, entry, data_dir)
+
+
+def find_source_as(kind: type[SourceKind], entry: str | Mapping[str, Any], data_dir: str | Path) -> SourceKind:
     if isinstance(entry, str):
         entry = source_entry(entry)
     if not isinstance(entry, Mapping):

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from ..corpora.catalogue import find_source
+from ..corpora.catalogue import find_source, find_source_as
 from ..locating import locate
 from ..records import read_labelling_record, read_record
 from ..settings import Settings, parse_yaml, read_yaml
@@ -37,7 +37,7 @@ class VectorSettings(Settings, title="vectors"):
     bigrams: str | None = None
     epochs: int = 5
     equal_lengths: bool = False
-    mixout: float = Field(0.0, ge=0, le=1)
+    mixout: float = Field(default=0.0, ge=0, le=1)
     max_characters: int = 40_000_000
 
 
@@ -131,7 +131,7 @@ def _with_standards(recipe: Recipe) -> Recipe:
 def _find(entry: Any, data_dir: str | Path) -> RecipeSource:
     if isinstance(entry, Mapping) and entry.get("everyday_with"):
         entry = {**entry, "everyday_with": find_source(entry["everyday_with"], data_dir)}
-    return find_source(entry, data_dir, RecipeSource)
+    return find_source_as(RecipeSource, entry, data_dir)
 
 
 def load_recipe(name: str | Path, *overrides: Mapping[str, Any], data_dir: str | Path = ".") -> Recipe:

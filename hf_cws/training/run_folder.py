@@ -38,7 +38,8 @@ class RunFolder:
 
     @property
     def is_finished(self) -> bool:
-        return (self.output / RECORD_FILE).exists() and (self.state / _INPUTS_FILE).exists()
+        files = self.output / "model.safetensors", self.output / RECORD_FILE, self.state / _INPUTS_FILE
+        return all(map(Path.exists, files))
 
     def last_checkpoint(self) -> Path | None:
         # The state file is written last, so a checkpoint without one was interrupted while being saved.

@@ -116,3 +116,10 @@ def test_tag_with_keeps_the_words_and_passes_on_the_taggers_terms(tmp_path):
     )
     assert recipe.train[0].sentences() == [Sentence.from_words(["我们", "喜欢", "自然科学"], ["r", "v", "n"])]
     assert any(row["research_only"] and "through tagger-small" in row["use"] for row in recipe_credits(recipe))
+
+
+def test_labelling_leaves_a_users_own_json_beside_the_output(tmp_path, untrained, raw, capsys):
+    (mine := tmp_path / "labelled.json").write_text('{"mine": 1}')
+    assert main(["label", str(raw), "--teacher", untrained, "-o", str(tmp_path / "labelled")]) == 1
+    assert "would overwrite" in capsys.readouterr().err
+    assert mine.read_text() == '{"mine": 1}'

@@ -21,11 +21,12 @@ def test_dcn_learns_and_writes_its_card(tmp_path, corpus, raw):
         assert str(tmp_path) not in (tmp_path / "run" / file).read_text(encoding="utf-8")
 
 
-def test_mt_dcn_learns_two_standards(tmp_path, corpus):
+def test_mt_dcn_learns_two_standards(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.txt", 400)
     characters = tmp_path / "characters.txt"
-    characters.write_text("\n".join(map(" ".join, plain_texts(100, seed=2))), encoding="utf-8")
+    characters.write_text("\n".join(map(" ".join, plain_texts(400, seed=2))), encoding="utf-8")
     options = ["--train", f"words={corpus}", "--train", f"characters={characters}", "data.batches_per_corpus=20"]
-    record = train("mt-dcn-paper", tmp_path / "run", *options, *SMALL, "vectors.bigrams=null")
+    record = train("mt-dcn-paper", tmp_path / "run", *options, "--format=words", *SMALL, "vectors.bigrams=null")
     assert len(record["curve"][0]) == 4  # The epoch, a dev score for each standard, and their mean.
     assert Segmenter.from_pretrained(tmp_path / "run").cut("我们研究生命。") == ["我们", "研究", "生命", "。"]
     assert Segmenter.from_pretrained(tmp_path / "run", standard="characters").cut("我们研究") == list("我们研究")

@@ -19,7 +19,7 @@ from ...models.text_files import read_lines
 from ...models.text_rules import CUT, FREE
 from ...models.text_vocabulary import pack
 from ...output_files import write_atomically
-from ...records import write_labelling_record
+from ...records import labelling_record_path, read_labelling_record, write_labelling_record
 from ...tokens import Token, as_conllu
 from ..data.encoding import label_logits
 from ..digests import digest, file_digest
@@ -103,6 +103,8 @@ def _work_folder(labeller: Labeller, sources: Sequence[Source], output: Path) ->
     inputs = [Path(source.path).expanduser() for source in sources]
     if output.exists() and any(map(output.samefile, inputs)):
         raise ValueError("The output would overwrite an input; write to another file.")
+    if (record := labelling_record_path(output)).exists() and not read_labelling_record(output):
+        raise FileExistsError(f"The output's credits would overwrite {record}; write to another file.")
     files = [*inputs, *labeller.folders]
     settings = (
         list(map(file_digest, files)),
