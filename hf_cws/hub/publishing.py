@@ -38,7 +38,8 @@ def _stage_model(folder: Path, stage: Path) -> None:
 
 def _stage_card(folder: Path, stage: Path, repository: str) -> None:
     credits = read_credits(folder)
-    store_credits(stage, credits)
+    if credits:  # An empty list would vouch for a model of which nothing is known.
+        store_credits(stage, credits)
     if (folder / CARD_FILE).exists():
         text = (folder / CARD_FILE).read_text(encoding="utf-8-sig")
     else:

@@ -72,6 +72,7 @@ TAGGED = {
     "JSON array": json.dumps(OBJECTS, indent=1),
     "CSV": "id,Words,pos\n" + sentences("{i},{w},{t}"),
     "CSV with semicolons": '"words";"pos"\n' + sentences('"{w}";"{t}"'),
+    "CSV under a title": "sep=,\n语料,,\n,,\nid,words,pos\n" + sentences("{i},{w},{t}"),
     "TSV": "text\ttokens\tpos\n" + sentences("{raw}\t{w}\t{t}"),
 }
 UNTAGGED = {

@@ -110,6 +110,7 @@ def test_terms_survive_a_push_and_fine_tuning(hub, run, model, tmp_path, way):
     run(stock_push(str(output), child))
     credits = json.loads(hub.files[child]["config.json"])["training_data"]
     assert [entry["research_only"] for entry in credits] == [True]  # Nothing of mine.txt.
+    assert credits[0]["terms"] == ("research only" if way == "card-alone" else "no sale")
 
 
 @pytest.mark.parametrize("card", [None, "# Mine\n", "---\ntags: [generated_from_trainer]\n---\n# Mine\n"])
@@ -121,6 +122,21 @@ def test_a_card_without_a_licence_gets_the_terms(hub, run, model, card):
     pushed = hub.files["me/terms"]["README.md"].decode()
     assert_research_only(pushed)
     assert ("# Mine" if card else "| A corpus | training data | not stated | no sale |") in pushed
+
+
+def test_a_push_does_not_vouch_for_a_model_without_a_record(hub, run, model):
+    run(f"push({model!r}, 'me/unrecorded')")
+    assert "training_data" not in json.loads(hub.files["me/unrecorded"]["config.json"])
+
+
+def test_a_run_pushes_to_its_branch_alone(hub, run, model, tmp_path):
+    hub.create("me/run", {"config.json": b"main's"})
+    options = [f"init_from={model}", "trainer.num_train_epochs=1", "trainer.push_to_hub=true"]
+    options += ["trainer.hub_model_id=me/run", "trainer.hub_revision=trial"]
+    places = ["--train", str(write_corpus(tmp_path / "mine.txt", 40)), "--output", str(tmp_path / "run")]
+    run(f"assert main(['train', 'fine-tune', *{places}, *{options}]) == 0")
+    assert hub.files["me/run"] == {"config.json": b"main's"}
+    assert b"## Training" in hub.branches["me/run"]["trial"]["README.md"]
 
 
 def test_a_second_push_deletes_what_was_ours_and_nothing_else(hub, run, model):

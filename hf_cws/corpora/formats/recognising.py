@@ -10,7 +10,7 @@ from itertools import pairwise
 from .columns import COLUMN_NAMES, FEWEST_CONLL_COLUMNS, fields_of, find_columns, is_comment
 from .labels import HAN, POSITION_TAG, are_characters, are_entities, mostly
 from .lines import read_words
-from .records import TAG_FIELDS, WORD_FIELDS, header_of
+from .records import TAG_FIELDS, WORD_FIELDS, header_index, header_of
 
 TAG_SEPARATORS = {"slash": "/", "underscore": "_", "hash": "#"}
 WORD_SEPARATORS = {"bars": "|", "slashes": "/"}
@@ -36,10 +36,10 @@ def _is_conll_line(line: str) -> bool:
 
 
 def _has_header(lines: Sequence[str]) -> bool:
-    delimiter, names = header_of(lines[0])
+    delimiter, names = header_of(header := lines[header_index(lines)])
     if delimiter == "\t" and COLUMN_NAMES.intersection(names):
         return False  # A word on each line.
-    is_named = bool(_KNOWN_NAMES.intersection(names)) or (delimiter != "\t" and len(names) > 1 and " " not in lines[0])
+    is_named = bool(_KNOWN_NAMES.intersection(names)) or (delimiter != "\t" and len(names) > 1 and " " not in header)
     return is_named and all(map(_COLUMN_NAME.fullmatch, names))
 
 

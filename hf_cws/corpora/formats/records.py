@@ -4,7 +4,7 @@ import ast
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..schema import Sentence
@@ -16,6 +16,7 @@ TAG_FIELDS = ("pos", "pos_tags", "xpos", "upos")
 # These may hold anything. They count only if they show that the tokens are characters.
 LABEL_FIELDS = ("labels", "tags", "ner_tags", "label")
 _NO_TAG = (None, "", "_")
+_MOST_TITLE_LINES = 8
 _BLANK = re.compile(r"\s*")
 
 Row = Mapping[str, Any]
@@ -133,9 +134,15 @@ def header_of(line: str) -> tuple[str, list[str]]:
     return delimiter, [name.strip().strip('"').lower() for name in line.split(delimiter)]
 
 
+def header_index(lines: Sequence[str]) -> int:
+    """A spreadsheet may have a title above its header."""
+    named = (index for index, line in enumerate(lines[:_MOST_TITLE_LINES]) if {*WORD_FIELDS} & {*header_of(line)[1]})
+    return next(named, 0)
+
+
 def _table_rows(lines: Lines) -> Iterator[tuple[int, Row]]:
     filled = [(number, line.rstrip(" ")) for number, line in lines if line.strip(" \t,;")]
-    if not filled:
+    if not (filled := filled[header_index([line for _, line in filled]) :]):
         return
     delimiter, names = header_of(filled[0][1])
     reader = csv.reader((line + "\n" for _, line in filled[1:]), delimiter=delimiter, strict=True)
