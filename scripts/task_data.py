@@ -20,3 +20,9 @@ def read_task(data_dir: str, name: str) -> list[dict[str, Any]]:
 @cache
 def dev_sets(data_dir: str) -> dict[str, list[Sentence]]:
     return {name: find_source(name, data_dir).sentences() for name in DEV_SETS}
+
+
+def keyphrase_halves(data_dir: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The abstracts that the keyword scorer is fitted on, and those that it is measured on."""
+    rows = read_task(data_dir, "csl-keyphrases-dev")
+    return rows[0::2], rows[1::2]

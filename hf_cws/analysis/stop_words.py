@@ -1,26 +1,41 @@
 """Tell the words that carry meaning from punctuation, symbols and function words."""
 
-from functools import lru_cache
+from collections.abc import Callable
 from pathlib import Path
 
 import regex
 
+from ..models.text_files import File, read_lines
+from .memo import Memo
+
 DATA = Path(__file__).parent.parent / "data"
 # Private and unassigned code points count as letters, since rare Han characters are found there.
 _LETTER_OR_DIGIT = regex.compile(r"[^\p{P}\p{S}\p{Z}\p{M}\p{No}\p{Cc}\p{Cf}\p{Cs}]")
+_NUMBER_OR_DATE = regex.compile(r"\W?\d[\W\d]*[年月日号號时時分秒点點万萬亿億]*")
 
 
-def _read_stop_words() -> frozenset[str]:
+def _built_in_stop_words() -> frozenset[str]:
     lines = (DATA / "stop_words.txt").read_text(encoding="utf-8").splitlines()
     words = [word for line in lines if not line.startswith("#") for word in line.split()]
     # "The" is a stop word, but "IT" and the "A" of 维生素A are not.
     return frozenset(words + [word.capitalize() for word in words if len(word) > 1])
 
 
-STOP_WORDS = _read_stop_words()
+STOP_WORDS = _built_in_stop_words()
 
 
-@lru_cache(maxsize=1 << 16)
-def is_content(word: str) -> bool:
-    """False for a stop word, and for a word with no letter, digit or Han character."""
-    return word not in STOP_WORDS and _LETTER_OR_DIGIT.search(word) is not None
+def read_stop_words(file: File, encoding: str = "utf-8") -> set[str]:
+    """A user's list, with one word on each line."""
+    return set(filter(None, map(str.strip, read_lines(file, encoding))))
+
+
+def has_letter_or_digit(word: str) -> bool:
+    return _LETTER_OR_DIGIT.search(word) is not None
+
+
+def is_number_or_date(word: str) -> bool:
+    return _NUMBER_OR_DATE.fullmatch(word) is not None
+
+
+# False for a stop word, and for a word with no letter, digit or Han character.
+is_content: Callable[[str], bool] = Memo(lambda word: word not in STOP_WORDS and has_letter_or_digit(word)).__getitem__
