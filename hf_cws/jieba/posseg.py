@@ -1,0 +1,76 @@
+"""jieba.posseg: words with jieba's flags."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ..tagsets import to_upos
+from . import tokenizer as words
+from .tokenizer import Text, Tokenizer, as_text, with_whitespace
+
+# jieba's flags are PKU's tags in lower case, but for these.
+_RENAMED = {"w": "x", "nx": "eng", "FW": "eng", "NNB": "q", "M": "q", "PFN": "h", "PFA": "h", "SFN": "k"}
+_PARTICLES = {"的": "uj", "了": "ul", "着": "uz", "著": "uz", "过": "ug", "過": "ug", "地": "uv", "得": "ud"}
+_BY_UPOS = {
+    **{"ADJ": "a", "ADP": "p", "ADV": "d", "AUX": "v", "CCONJ": "c", "DET": "r", "INTJ": "e", "NOUN": "n"},
+    **{"NUM": "m", "PART": "u", "PRON": "r", "PROPN": "nz", "SCONJ": "c", "VERB": "v"},
+    **{"PUNCT": "x", "SYM": "x", "X": "x"},
+}
+_PARTICLE_TAGS = frozenset({"u", "y", "AS", "DEC", "DEG", "DER", "DEV", "UH"})
+
+
+@dataclass(order=True, unsafe_hash=True, slots=True)
+class pair:
+    """A word and its flag. It unpacks as `word, flag`."""
+
+    word: str
+    flag: str
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((self.word, self.flag))
+
+    def __str__(self) -> str:
+        return f"{self.word}/{self.flag}"
+
+    def __repr__(self) -> str:
+        return f"pair({self.word!r}, {self.flag!r})"
+
+    def encode(self, arg: str) -> bytes:
+        return str(self).encode(arg)
+
+
+@cache
+def _flags(tags: tuple[str, ...]) -> dict[str | None, str]:
+    """The flag for each of a model's tags, and for whitespace, which has none. A user's own tags are not here."""
+    is_pku = "n" in tags
+    flags = {tag: _RENAMED.get(tag, tag.lower() if is_pku else _BY_UPOS[to_upos(tag)]) for tag in tags}
+    return {None: "x", **flags}
+
+
+class POSTokenizer:
+    def __init__(self, tokenizer: Tokenizer | None = None) -> None:
+        self.tokenizer = tokenizer or Tokenizer()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("add_word", "del_word", "initialize", "load_userdict", "set_dictionary", "suggest_freq"):
+            raise AttributeError(f"POSTokenizer has no attribute {name!r}")
+        return getattr(self.tokenizer, name)
+
+    def cut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
+        """A generator of `lcut`'s pairs."""
+        yield from self.lcut(sentence)
+
+    def lcut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
+        """The words of `jieba.lcut`, each with its flag."""
+        segmenter, text = self.tokenizer.segmenter, as_text(sentence)
+        tokens: list[Any] = with_whitespace(text, segmenter.tokenize(text, tags=True))
+        flag_of = _flags(tuple(segmenter.pos_tags)).get
+        return [
+            pair(word, _PARTICLES[word] if word in _PARTICLES and tag in _PARTICLE_TAGS else flag_of(tag, tag))
+            for word, _, _, tag in tokens
+        ]
+
+
+dt = POSTokenizer(words.dt)
+cut, lcut, initialize = dt.cut, dt.lcut, dt.initialize

@@ -1,0 +1,179 @@
+"""jieba's Tokenizer, as calls to a Segmenter."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from operator import itemgetter
+from typing import Any
+
+from ..locks import fork_safe_lock
+from ..models.text_dictionary_file import parse_user_words
+from ..models.text_user_words import UserWords
+from ..segmenter import Segmenter
+from ..tokens import Token
+
+Text = str | bytes
+FilePath = str | os.PathLike[str]
+
+_WHITESPACE = re.compile(r"\r\n|\s")
+_WORD, _SPAN = itemgetter(0), itemgetter(1, 2)
+_loading = fork_safe_lock()
+
+
+def as_text(text: Text) -> str:
+    if not isinstance(text, bytes):
+        return text
+    try:
+        return text.decode()
+    except UnicodeDecodeError:
+        raise ValueError("These bytes are not UTF-8; decode them first, as with .decode('gb18030').") from None
+
+
+def with_whitespace(text: str, tokens: list[Token]) -> list[Token]:
+    """Add a token for each whitespace character that lies between tokens, as jieba does."""
+    if not _WHITESPACE.search(text):
+        return tokens
+    filled, done = [], 0
+    for token in [*tokens, Token("", len(text), len(text))]:
+        if token[1] > done:
+            filled += [Token(space[0], *space.span()) for space in _WHITESPACE.finditer(text, done, token[1])]
+        if token[2] > done:
+            done = token[2]
+        filled.append(token)
+    return filled[:-1]
+
+
+def _shortest_first(tokens: list[Token]) -> list[Token]:
+    """jieba's order for search: each word comes after the terms inside it."""
+    ordered: list[Token] = []
+    first = reach = 0
+    for token in tokens:
+        if token[1] >= reach:
+            first = len(ordered)
+        if token[2] > reach:
+            reach = token[2]
+        place = len(ordered)
+        while place > first and len(ordered[place - 1][0]) > len(token[0]):
+            place -= 1
+        ordered.insert(place, token)
+    return ordered
+
+
+class Tokenizer:
+    """A segmenter with its own dictionary. `HMM` and `use_paddle` are accepted everywhere, and change nothing."""
+
+    def __init__(self, dictionary: FilePath | None = None, *, segmenter: Segmenter | None = None) -> None:
+        self._segmenter = segmenter
+        if dictionary is not None:
+            self.set_dictionary(dictionary)
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer segmenter={self._segmenter!r}>"
+
+    @property
+    def segmenter(self) -> Segmenter:
+        """The default model, loaded on first use, unless another was given."""
+        if self._segmenter is None:
+            with _loading:
+                self._segmenter = self._segmenter or Segmenter.from_pretrained()
+        return self._segmenter
+
+    def set_segmenter(self, segmenter: Segmenter) -> None:
+        """Use another model from now on. It is given the words that were added so far."""
+        if not isinstance(segmenter, Segmenter):
+            raise TypeError(f"Give a Segmenter, such as Segmenter.from_pretrained('dcn-open'), not {segmenter!r}.")
+        if self._segmenter is not None:
+            segmenter.load_user_words(self._segmenter.user_words)
+        self._segmenter = segmenter
+
+    def initialize(self, dictionary: FilePath | None = None) -> None:
+        """Load the model now, and `dictionary` as `set_dictionary` does."""
+        if dictionary is not None:
+            self.set_dictionary(dictionary)
+        self.segmenter.cut("你好")
+
+    def set_dictionary(self, dictionary_path: FilePath) -> None:
+        """A model has no main dictionary to replace, so the file's entries become user words."""
+        self.load_userdict(dictionary_path)
+
+    def cut(self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False) -> Iterator[str]:
+        """A generator of `lcut`'s words."""
+        yield from self.lcut(sentence, cut_all)
+
+    def lcut(self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False) -> list[str]:
+        """The words and the whitespace. `cut_all` adds every dictionary word, in place of its characters."""
+        text = as_text(sentence)
+        if cut_all:
+            return self._every_word(text)
+        if isinstance(text, str) and _WHITESPACE.search(text):
+            return list(map(_WORD, self._tokens(text)))
+        return self.segmenter.cut(text)
+
+    def cut_for_search(self, sentence: Text, HMM: bool = True) -> Iterator[str]:
+        """A generator of `lcut_for_search`'s terms."""
+        yield from self.lcut_for_search(sentence)
+
+    def lcut_for_search(self, sentence: Text, HMM: bool = True) -> list[str]:
+        """The words and the whitespace, each word after the shorter terms inside it."""
+        return list(map(_WORD, self._tokens(as_text(sentence), "search")))
+
+    def tokenize(self, unicode_sentence: str, mode: str = "default", HMM: bool = True) -> Iterator[tuple[Any, ...]]:
+        """A generator of (word, start, end)."""
+        yield from map(itemgetter(0, 1, 2), self._tokens(unicode_sentence, mode))
+
+    def _tokens(self, text: str, mode: Any = "default") -> list[Token]:
+        tokens = self.segmenter.tokenize(text, mode, tags=False)
+        return with_whitespace(text, _shortest_first(tokens) if mode == "search" else tokens)
+
+    def _every_word(self, text: str) -> list[str]:
+        words, reach = [], 0
+        for start, end in sorted({*self.segmenter.lexicon_spans(text), *map(_SPAN, self._tokens(text))}):
+            if start >= reach or end - start > 1:
+                words.append(text[start:end])
+            reach = max(reach, end)
+        return words
+
+    def load_userdict(self, f: FilePath | Iterable[Text]) -> None:
+        """Add the entries of a UTF-8 dictionary: a path, an open file, or its lines."""
+        if isinstance(f, str | os.PathLike):
+            self.segmenter.load_user_words(f)
+        else:
+            lines = (part for line in f for part in as_text(line).lstrip("\ufeff").splitlines() or [""])
+            self.segmenter.load_user_words(parse_user_words(lines, getattr(f, "name", "the dictionary")))
+
+    def add_word(self, word: Text, freq: int | str | None = None, tag: str | None = None) -> None:
+        """Add a user word. Only a `freq` of 0 matters, which means `del_word`. A blank word is passed over."""
+        word = as_text(word)
+        if isinstance(word, str) and not word.strip():
+            return
+        if freq is not None and float(freq) == 0:
+            self.del_word(word)
+        else:
+            self.segmenter.add_word(word, tag or None)
+
+    def del_word(self, word: Text) -> None:
+        """Never make `word` again: split it where the model would, or else where it doubts most."""
+        if not (word := as_text(word).strip()):
+            return
+        with suppress(KeyError):
+            self.segmenter.remove_word(word)
+        pieces = self.segmenter.cut(word)
+        if len(pieces) == 1 < len(word):
+            place = 1 + self.segmenter.cut_odds([word])[1:].argmax()
+            pieces = [word[:place], word[place:]]
+        if len(pieces) > 1 and not _WHITESPACE.search(word):
+            (split := UserWords()).add_split(pieces, only_splits=True)
+            self.segmenter.load_user_words(split)
+
+    def suggest_freq(self, segment: Text | Iterable[Text], tune: bool = False) -> int:
+        """With `tune`, join a string or split a tuple of pieces. Returns the `freq` that means so: 1 or 0."""
+        pieces = [as_text(segment)] if isinstance(segment, str | bytes) else list(map(as_text, segment))
+        if tune and len(pieces) == 1:
+            self.add_word(pieces[0], tag=self.segmenter._user_words.tags.get(pieces[0]))
+        elif tune:
+            self.segmenter.add_split(pieces)
+        return int(len(pieces) == 1)
+
+
+dt = Tokenizer()
