@@ -1,7 +1,7 @@
 """The Penn Chinese Treebank, from a user's LDC folder."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from datasets import DatasetDict
@@ -36,7 +36,7 @@ SPLITS = {
 _FILE_NUMBER = re.compile(r"chtb_(\d+)")
 
 # In order of preference, for a release that has several.
-_LAYOUTS: dict[str, Callable[[Lines], Iterator[Sentence]]] = {
+_LAYOUTS: dict[str, Callable[[Lines], Iterable[Sentence]]] = {
     "postagged": READERS["underscore"],
     "bracketed": READERS["trees"],
     "segmented": READERS["words"],

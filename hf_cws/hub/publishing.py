@@ -90,7 +90,7 @@ def _commit(api: HfApi, repository: str, revision: str | None, files: dict[str, 
         ours = published_by_us(present, read)
     if LICENCE_FILE in present - ours and LICENCE_FILE in files and _is_generated(files[LICENCE_FILE]):
         del files[LICENCE_FILE]  # The owner's own licence stays.
-    operations = [
+    operations: list[CommitOperationAdd | CommitOperationDelete] = [
         *(CommitOperationAdd(name, path) for name, path in files.items()),
         *(CommitOperationDelete(name) for name in sorted(ours - files.keys())),
     ]

@@ -36,7 +36,8 @@ def fields_of(line: str) -> list[str]:
 def read_conllu(lines: Lines) -> Iterator[Sentence]:
     """Also CoNLL-X and CoNLL 2009. Tags are XPOS, or UPOS where a sentence has no XPOS."""
     for block in _blocks(lines):
-        text, rows = None, []
+        text = None
+        rows: list[list[str]] = []
         for number, line in block:
             if line.startswith("#"):
                 key, _, value = line[1:].partition("=")
