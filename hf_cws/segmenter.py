@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from .analysis.stop_words import is_content
-from .engine.checkpoint import ModelFiles, read_files
+from .engine.checkpoint import ModelFiles, read_files, read_user_words
 from .engine.layout import LEXICON, PAIRS, SEARCH, TAGGED, TOKENS, UNIVERSAL, WORDS
 from .engine.model import CompiledModel
 from .engine.runner import Runner, Words
 from .hardware import usable_cores
 from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, bundled_names, locate
-from .models.text_dictionary_file import as_user_words, stored_user_words
+from .models.text_dictionary_file import as_user_words
 from .models.text_rules import split_constraints
-from .models.text_user_words import USER_WORDS_FILE, UserWords
-from .tagsets import to_upos
+from .models.text_user_words import UserWords
 from .text_batches import checked_texts, map_batch
 from .tokens import Token
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 
 Mode = Literal["default", "search"]
 Tagset = Literal["upos"] | None
-UserWordSource = Iterable[str] | Mapping[str, str | None] | str | os.PathLike[str]
+UserWordSource = UserWords | Iterable[str] | Mapping[str, str | None] | str | os.PathLike[str]
 
 
 def _mode_bits(mode: str) -> int:
@@ -53,10 +52,10 @@ class Segmenter:
     ) -> None:
         if not isinstance(files, ModelFiles):
             raise TypeError("Make a Segmenter with Segmenter.from_pretrained().")
-        self._files, self._user_words, self.threads = files, user_words or UserWords(), threads
+        self._files, self.threads = files, threads
         self._model = CompiledModel(files.open(), standard)
-        self._runner = Runner(self._model, self._user_words)
-        self._token_mode = TOKENS | TAGGED if self._model.tags_are_free else TOKENS
+        self._runner = Runner(self._model, user_words or UserWords())
+        self._token_mode = TOKENS | TAGGED if self._model.pos_tags and not self._model.word_tagger else TOKENS
 
     @classmethod
     def from_pretrained(
@@ -76,8 +75,7 @@ class Segmenter:
         in `encoding`. `threads` caps large batches; by default they use every usable core.
         """
         folder = locate(model, revision, token)
-        is_given = user_words is not None
-        words = as_user_words(user_words, encoding) if is_given else stored_user_words(folder / USER_WORDS_FILE)
+        words = read_user_words(folder) if user_words is None else as_user_words(user_words, encoding)
         files = ModelFiles(os.fspath(model), None if model in bundled_names() else read_files(folder))
         return cls(files, standard=standard, user_words=words, threads=threads)
 
@@ -150,7 +148,7 @@ class Segmenter:
         """
         bits = self._token_mode if tags is None and mode == "default" else self._token_bits(mode, tags)
         tokens = self._runner.one(text, bits)
-        return self._finish(tokens, bits, drop_stop_words) if drop_stop_words or bits & TAGGED else tokens
+        return _without_stop_words(tokens, bits) if drop_stop_words else tokens
 
     def tokenize_batch(
         self, texts: Iterable[str], mode: Mode = "default", *, tags: bool | None = None, drop_stop_words: bool = False
@@ -166,9 +164,8 @@ class Segmenter:
         """(word, tag) pairs, with the same words as `cut`. `tagset="upos"` gives universal tags."""
         if type(text) is not str and isinstance(text, list | tuple):
             raise TypeError("tag() takes one text; use tag_batch() for several, or tag_words() for split words.")
-        bits = PAIRS | self._tag_bits(tagset)
-        pairs = self._runner.one(text, bits)
-        return self._finish(pairs, bits) if self._user_words.tags else pairs
+        is_plain = tagset is None and self._model.pos_tags
+        return self._runner.one(text, PAIRS | (TAGGED if is_plain else self._tag_bits(tagset)))
 
     def tag_batch(self, texts: Iterable[str], *, tagset: Tagset = None) -> Any:
         """A list with `tag` of each text. A pandas Series gives a Series."""
@@ -184,7 +181,7 @@ class Segmenter:
         if not all(map(str.strip, words)):
             raise ValueError("A word is empty or only whitespace; leave those out.")
         pairs = self._runner.with_gaps("".join(words), bits, split_constraints(words))
-        return self._finish([(word, tag) for word, (_, tag) in zip(words, pairs, strict=True)], bits)
+        return [(word, tag) for word, (_, tag) in zip(words, pairs, strict=True)]
 
     def lexicon_spans(self, text: str) -> list[tuple[int, int]]:
         """The start and end of every lexicon or user word of two characters or more, whatever the context says."""
@@ -196,6 +193,20 @@ class Segmenter:
         They are 10,000 or -10,000 where a text rule decides.
         """
         return self._runner.odds(*checked_texts(texts, "a list of one"))
+
+    def keywords(self, text: str, top: int = 10, *, stop_words: Iterable[str] = ()) -> list[tuple[str, float]]:
+        """The `top` (phrase, weight) pairs of a text, the weightiest first. `stop_words` adds to the stop list."""
+        from .analysis.keywords import keywords
+
+        return keywords(self, text, top, stop_words=stop_words)
+
+    def find_words(
+        self, texts: Iterable[str], *, min_count: int = 3, progress: bool | None = None
+    ) -> list[tuple[str, int]]:
+        """The (word, count) pairs that a corpus has and the model lacks. By default a terminal shows `progress`."""
+        from .analysis.new_words import find_words
+
+        return find_words(self, texts, min_count=min_count, progress=progress)
 
     def add_word(self, word: str, tag: str | None = None, *, force: bool = False) -> None:
         """Make `word` a word from now on, with `tag`. Unless `force`, it breaks no word of which the model is sure."""
@@ -247,24 +258,11 @@ class Segmenter:
     def _batch(self, texts: Iterable[str], method: str, bits: int, drop_stop_words: bool = False) -> Any:
         def work(texts: list[str], lengths: list[int]) -> list[Any]:
             rows = self._runner.many(texts, lengths, bits, self.threads)
-            return (
-                [self._finish(row, bits, drop_stop_words) for row in rows] if drop_stop_words or bits & TAGGED else rows
-            )
+            return [_without_stop_words(row, bits) for row in rows] if drop_stop_words else rows
 
         return map_batch(work, texts, method)
 
     def _arrow(self, texts: "Arrow", bits: int) -> "Arrow":
         from .engine.arrow import segment_arrow
 
-        tags = dict(self._user_words.tags) if bits & TAGGED else {}
-        tags = {word: to_upos(tag) for word, tag in tags.items()} if bits & UNIVERSAL else tags
-        return segment_arrow(self._runner, texts, bits, self.threads, tags)
-
-    def _finish(self, items: list[Any], bits: int, drop_stop_words: bool = False) -> list[Any]:
-        """Give the user's words the user's tags, and drop stop words if asked."""
-        if (tags := self._user_words.tags) and bits & TAGGED:
-            for index, item in enumerate(items):
-                if tag := tags.get(item[0]):
-                    tag = to_upos(tag) if bits & UNIVERSAL else tag
-                    items[index] = item._replace(pos=tag) if bits & TOKENS else (item[0], tag)
-        return _without_stop_words(items, bits) if drop_stop_words else items
+        return segment_arrow(self._runner, texts, bits, self.threads)

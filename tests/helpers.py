@@ -74,6 +74,8 @@ def random_model(kind, tokenizer, **settings):
         config = hf_cws.JointTaggerConfig(**{"pos_tags": ["n", "v", "w"], "topics": 3} | settings)
         model = hf_cws.JointTaggerForTokenClassification(config)
     for name, tensor in model.state_dict().items():
+        if not tensor.is_floating_point():
+            continue
         if name.endswith(("running_var", "norm.weight")):
             tensor.uniform_(0.5, 1.5)
         elif name.startswith(("embedding.", "crf.", "corrections")) and "convolution" not in name:

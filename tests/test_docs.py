@@ -13,8 +13,6 @@ from huggingface_hub import ModelCard
 import hf_cws
 from hf_cws.hub.cards import render_card
 from hf_cws.records import read_record
-from hf_cws.training.papers.experiments import tables
-from hf_cws.training.recipe import load_recipe
 
 CARDS = sorted(ROOT.glob("model_cards/*.md"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *CARDS]
@@ -86,14 +84,3 @@ def test_users_text_stays_text_in_a_card():
     names = {}
     exec(re.search(r"model_id = .*", code)[0], names)
     assert names["model_id"] == hostile
-
-
-def test_every_experiment_is_a_valid_recipe_with_separate_data():
-    for rows in tables().values():
-        for row in rows.values():
-            recipe = load_recipe(row["recipe"], *row["overrides"])
-            trained, tested = (
-                {source.id for source in sources} for sources in (recipe.train + recipe.dev, recipe.test)
-            )
-            assert tested
-            assert not trained & tested

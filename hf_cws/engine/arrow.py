@@ -1,7 +1,5 @@
 """Arrow strings in, Arrow lists of words or of structs out."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pyarrow as pa
 
@@ -34,31 +32,16 @@ def _from_strings(strings: list[str]) -> pa.Array:
     return _strings(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int32))
 
 
-def _items(runs: list[Words], mode: int, tag_names: list[str], user_tags: Mapping[str, str]) -> list[pa.Array]:
-    texts = [_strings(words.data, words.word_offsets) for words in runs]
+def _items(words: Words, mode: int, tag_names: pa.Array) -> pa.Array:
+    texts = _strings(words.data, words.word_offsets)
     if not mode & (PAIRS | TOKENS):
         return texts
-    tags = [pa.nulls(len(text), pa.string()) for text in texts]
-    if mode & TAGGED:
-        names = _from_strings(tag_names)
-        tags = [names.take(_as_arrow(words.tags)) for words in runs]
-    if mode & TAGGED and user_tags:
-        import pyarrow.compute as pc
-
-        entries = pc.index_in(pa.chunked_array(texts), _from_strings(list(user_tags))).combine_chunks()
-        own, starts = _from_strings(list(user_tags.values())).take(entries), np.cumsum([0, *map(len, texts)])
-        tags = [pc.coalesce(own.slice(start, len(run)), run) for start, run in zip(starts, tags, strict=False)]
-    offsets = [map(_as_arrow, words.spans.T) if mode & TOKENS else () for words in runs]
-    fields = list(_item_type(mode))
-    return [
-        pa.StructArray.from_arrays([text, *edges, tag], fields=fields)
-        for text, edges, tag in zip(texts, offsets, tags, strict=True)
-    ]
+    tags = tag_names.take(_as_arrow(words.tags)) if mode & TAGGED else pa.nulls(len(texts), pa.string())
+    offsets = map(_as_arrow, words.spans.T) if mode & TOKENS else ()
+    return pa.StructArray.from_arrays([texts, *offsets, tags], fields=list(_item_type(mode)))
 
 
-def _segment_array(
-    runner: Runner, texts: pa.Array, mode: int, threads: int, user_tags: Mapping[str, str]
-) -> list[pa.Array]:
+def _segment_array(runner: Runner, texts: pa.Array, mode: int, threads: int) -> list[pa.Array]:
     if not len(texts):
         return []
     texts = texts.cast(pa.large_string())  # Only now are the nulls among a dictionary's values seen.
@@ -69,22 +52,22 @@ def _segment_array(
     if any(len(texts[row].as_py()) > MAX_TEXT_LENGTH for row in np.flatnonzero(np.diff(offsets) > MAX_TEXT_LENGTH)):
         raise too_long()
     runs = runner.utf8(np.frombuffer(data or b"", np.uint8), offsets, mode, threads, as_lines=False)
-    arrays, row = [], 0
-    for words, items in zip(runs, _items(runs, mode, runner.tag_names(mode), user_tags), strict=True):
-        count = len(words.row_offsets) - 1
+    arrays, row, tag_names = [], 0, _from_strings(runner.tag_names(mode))
+    for words in runs:
+        count, items = len(words.row_offsets) - 1, _items(words, mode, tag_names)
         mask = None if nulls is None else pa.array(nulls[row : row + count])
         arrays.append(pa.ListArray.from_arrays(_as_arrow(words.row_offsets), items, mask=mask))
         row += count
     return arrays
 
 
-def segment_arrow(runner: Runner, texts: Arrow, mode: int, threads: int, user_tags: Mapping[str, str]) -> Arrow:
+def segment_arrow(runner: Runner, texts: Arrow, mode: int, threads: int) -> Arrow:
     if not isinstance(texts, Arrow):
         raise TypeError(f"Expected an Arrow array, not {type(texts).__name__}; for a list use cut_batch().")
     kind = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
     if kind not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
         raise TypeError(f"An Arrow call takes strings, not {texts.type}; cast the column to string first.")
     chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
-    parts = [part for chunk in chunks for part in _segment_array(runner, chunk, mode, threads, user_tags)]
+    parts = [part for chunk in chunks for part in _segment_array(runner, chunk, mode, threads)]
     lists = pa.chunked_array(parts, pa.list_(_item_type(mode)))
     return lists if isinstance(texts, pa.ChunkedArray) else lists.combine_chunks()

@@ -1,6 +1,5 @@
 """Read a checkpoint folder without torch, as plain float layers with batch norm folded in."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,22 @@ import numpy as np
 from safetensors import SafetensorError, deserialize
 
 from ..locating import locate
-from ..models.checkpoint_format import BATCH_NORM_EPSILON, DCN_TYPE, JOINT_TYPE, check_format_version, damaged
+from ..models.checkpoint_format import (
+    BATCH_NORM_EPSILON,
+    DCN_TYPE,
+    JOINT_TYPE,
+    check_format_version,
+    check_weights,
+    damaged,
+    has_user_words,
+    read_settings,
+)
+from ..models.text_dictionary_file import stored_user_words
+from ..models.text_user_words import USER_WORDS_FILE, UserWords
 from ..models.text_vocabulary import VOCABULARY_FILE, Vocabulary
 
-_FLOAT_TYPES = {"F16": np.float16, "F32": np.float32, "F64": np.float64, "BF16": np.uint16}
+_TYPES = {"F16": np.float16, "F32": np.float32, "F64": np.float64, "BF16": np.uint16, "I32": np.int32, "I64": np.int64}
+_TOKENS_FILE = "tokenizer.json"
 
 
 @dataclass
@@ -21,11 +32,12 @@ class Affine:
     bias: np.ndarray
 
 
-def _as_float32(tensor: dict[str, Any]) -> np.ndarray:
-    values = np.frombuffer(tensor["data"], _FLOAT_TYPES[tensor["dtype"]]).reshape(tensor["shape"])
+def _as_array(tensor: dict[str, Any]) -> np.ndarray:
+    """Floats become float32."""
+    values = np.frombuffer(tensor["data"], _TYPES[tensor["dtype"]]).reshape(tensor["shape"])
     if tensor["dtype"] == "BF16":  # NumPy has no such type, but it is the upper half of a float32.
         return (values.astype(np.uint32) << 16).view(np.float32)
-    return values.astype(np.float32, copy=False)
+    return values.astype(np.float32, copy=False) if values.dtype.kind == "f" else values
 
 
 def read_files(folder: Path) -> dict[str, bytes]:
@@ -34,7 +46,14 @@ def read_files(folder: Path) -> dict[str, bytes]:
     for name in names:
         if not (folder / name).is_file():
             raise FileNotFoundError(f"{folder} has no {name}; give a folder with a saved model and tokenizer.")
-    return {name: (folder / name).read_bytes() for name in names}
+    return {name: (folder / name).read_bytes() for name in (*names, _TOKENS_FILE) if (folder / name).is_file()}
+
+
+def read_user_words(folder: Path) -> UserWords:
+    """The dictionary that belongs to a checkpoint, which is usually none."""
+    file = folder / "tokenizer_config.json"
+    belongs = not file.is_file() or has_user_words(read_settings(file.read_bytes(), file.name, folder))
+    return stored_user_words(folder / USER_WORDS_FILE if belongs else None)
 
 
 @dataclass(frozen=True)
@@ -51,19 +70,21 @@ class ModelFiles:
 class Checkpoint:
     def __init__(self, name: str, files: dict[str, bytes]) -> None:
         self.name = name
-        try:
-            self.config: dict[str, Any] = json.loads(files["config.json"])
-        except ValueError as error:
-            raise damaged(name, f"config.json: {error}") from None
-        if not isinstance(self.config, dict) or self.config.get("model_type") not in (DCN_TYPE, JOINT_TYPE):
+        self.config = read_settings(files["config.json"], "config.json", name)
+        if self.config.get("model_type") not in (DCN_TYPE, JOINT_TYPE):
             raise ValueError(f"{name} is not an hf_cws model; give one of type {DCN_TYPE} or {JOINT_TYPE}.")
         check_format_version(self.config.get("format_version"))
         try:
             tensors = deserialize(files["model.safetensors"])
         except SafetensorError as error:
             raise damaged(name, f"model.safetensors: {error}") from None
-        self.tensors = {key: _as_float32(tensor) for key, tensor in tensors if tensor["dtype"] in _FLOAT_TYPES}
+        self.tensors = {key: _as_array(tensor) for key, tensor in tensors if tensor["dtype"] in _TYPES}
         self.vocabulary = Vocabulary.from_bytes(files[VOCABULARY_FILE], name)
+        try:
+            check_weights(self.config, self.tensors, name)
+            self.vocabulary.check_belongs(self.config, files.get(_TOKENS_FILE), name)
+        except TypeError as error:
+            raise damaged(name, f"config.json: wrong {error}") from None
 
     @classmethod
     def from_folder(cls, folder: Path) -> "Checkpoint":

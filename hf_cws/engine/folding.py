@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..models.checkpoint_format import damaged
 from ..models.text_vocabulary import LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
 from .checkpoint import Affine, Checkpoint
 from .layout import CLASS_MASK
@@ -43,9 +42,6 @@ def _lexicon_spans(checkpoint: Checkpoint, weight: np.ndarray) -> list[np.ndarra
 def fold_first_layer(checkpoint: Checkpoint) -> FirstLayer:
     config = checkpoint.config
     rows, bigram_size, topics = config["vocab_size"], config["bigram_size"], config["topics"]
-    sizes = checkpoint.vocabulary.sizes
-    if sizes["vocab_size"] > rows or (bigram_size and sizes["bigram_vocab_size"] > config["bigram_vocab_size"]):
-        raise damaged(checkpoint.name, "the tokenizer has more entries than the model")
     characters = checkpoint.tensor("embedding.unigrams.weight", rows, config["unigram_size"])
     if topics:
         characters = np.hstack([characters, checkpoint.tensor("embedding.topics", rows, topics)])

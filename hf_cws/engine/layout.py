@@ -68,6 +68,9 @@ MODEL = _record(
     "max_width",
     "signal_interval",  # Characters, in whole windows, between two looks for Ctrl-C.
     "score_step",  # The address of two float32s: the value of one unit of the scores, and of the early verdict.
+    "shapes",  # As in models/text_shapes.py.
+    "tags_by_shapes",
+    "word_tagger",
     "exit_weights",  # DCN only: the early verdict is `dot + exit_bias`, and final beyond `exit_margin`.
     "exit_bias",
     "exit_margin",
@@ -80,16 +83,35 @@ MODEL = _record(
     "advantages",  # [best][other]: the most that any transition from `other` gains over the same from `best`.
 )
 
+SURE_TAG_SHIFT = 32  # A value in a word tagger's table is the word's row, and above it 1 + its sure tag or 0.
+WORD_TAGGER = _record(
+    "table",
+    "table_bits",
+    "words",  # The five tables of vectors that add up to a word.
+    "firsts",
+    "lasts",
+    "lengths",
+    "classes",
+    "layers",  # As in MODEL, with a word for a character.
+    "reach",
+    "halo",
+    "max_width",
+)
+
 # What one kind of call does. Fields that it has no use for are 0.
 JOB = _record(
     "model",
     "mode",
     "given_gaps",  # Replaces the text rules.
-    "apply_user_words",
+    "decode_with_user_words",
     "trie",
     "trie_bits",
     "list_terms",  # A stage that lists other spans than the words.
     "search_model",
+    "tags_stage",
+    "tag_words",
+    "model_tag_count",  # The user's tags are numbered after the model's.
+    "user_tag_count",
     "word_cache",
     "token_type",  # Python objects, by id.
     "tag_names",

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..models.checkpoint_format import DCN_TYPE, damaged, head_index
+from ..models.checkpoint_format import DCN_TYPE, damaged, head_index, known_tags
 from ..models.text_characters import character_kinds
+from ..models.text_shapes import character_shapes, tags_by_shapes
 from ..models.text_vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
 from .checkpoint import Affine, Checkpoint
 from .folding import FirstLayer, fold_first_layer
 from .layout import BIGRAM_STEP, MODEL, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WINDOW
-from .machine_code import kernel_address
+from .machine_code import kernel_address, prepare_kernels
 from .quantising import (
     SUM_HEADROOM,
     SUM_LIMIT,
@@ -25,6 +26,7 @@ from .quantising import (
     to_int16,
     weight_steps,
 )
+from .word_tagger import CompiledWordTagger
 
 _PRODUCTS_BETWEEN_SIGNALS = 10**10  # A few tenths of a second.
 
@@ -49,14 +51,18 @@ class CompiledModel(Network):
         try:
             config = checkpoint.config
             self.standards: list[str] = config["standards"]
-            self.pos_tags: list[str] = config["pos_tags"]
+            self.pos_tags: list[str] = known_tags(config)
             self.head = head_index(self.standards, config.get("standard") if standard is None else standard)
-            if f"blocks.{config['num_hidden_layers']}.convolution.bias" in checkpoint.tensors:
-                raise damaged(checkpoint.name, "it has more blocks than config.json says")
             self._add_network(checkpoint)
+            self.word_tagger = CompiledWordTagger(checkpoint) if config.get("word_tags") else None
         except (KeyError, TypeError) as error:
             raise damaged(checkpoint.name, f"config.json: missing or wrong {error}") from None
-        self.tags_are_free = bool(self.pos_tags) and config["model_type"] != DCN_TYPE
+        fixed_tags = tags_by_shapes(self.pos_tags, config.get("letter_tag"), config.get("symbol_tag"))
+        self._fields.update(
+            shapes=self._share(character_shapes()),
+            tags_by_shapes=self._share(np.array(fixed_tags, np.int32)),
+            word_tagger=self.word_tagger.address if self.word_tagger else 0,
+        )
         self.has_lexicon = len(checkpoint.vocabulary.lexicon) > 0
         self._add_lookups(checkpoint.vocabulary, config["bigram_size"] > 0)
         self.address = self._hold_record(MODEL, 4 * self._fields.get("tag_count", 1))
@@ -88,9 +94,11 @@ class CompiledModel(Network):
         self._score_steps[0] = (self._add_scorer if is_dcn else self._add_tagger)(checkpoint, probe)
         products = (blocks * config["kernel_size"] + 2) * width * width
         self.signal_interval = padded(_PRODUCTS_BETWEEN_SIGNALS // products + 1, WINDOW)
+        decoder = "dcn.decode_dcn" if is_dcn else "tagger.decode_tagger"
+        prepare_kernels(decoder, "spans.mark_gaps_stage", "first_layer.fill_ngrams", "strings.segment_strings")
         self._fields.update(
             mark_gaps=kernel_address("spans.mark_gaps_stage"),
-            decode=kernel_address("dcn.decode_dcn" if is_dcn else "tagger.decode_tagger"),
+            decode=kernel_address(decoder),
             block_count=blocks,
             reach=reach,
             halo=blocks * reach + self._fields.get("attention_window", 0) + max(LEXICON_LENGTHS) - 1,
@@ -105,7 +113,9 @@ class CompiledModel(Network):
         if margin:
             layer = checkpoint.affine(f"heads.{self.head}.exit", 1, width)
         # The bias is added to the int32 sum, so each may fill half of it.
-        weight_step = 2 * weight_steps(layer.weight[0], np.abs(run(layer, probe.values) - layer.bias).max(), probe.step)[0]
+        weight_step = (
+            2 * weight_steps(layer.weight[0], np.abs(run(layer, probe.values) - layer.bias).max(), probe.step)[0]
+        )
         self._score_steps[1] = step = max(weight_step * probe.step, 2 * abs(layer.bias[0]) / SUM_LIMIT)
         self._fields.update(
             exit_weights=self._hold(pad(to_int16(layer.weight[0, 0], step / probe.step))),

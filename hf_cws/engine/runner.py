@@ -20,7 +20,7 @@ from ..tagsets import to_upos
 from ..tokens import Token
 from .checkpoint import ModelFiles
 from .layout import BATCH, JOB, LEXICON, NO_ROOM, OUTPUT, SEARCH, SLACK, TAGGED, TOKENS, UNIVERSAL, WORD_CACHE_BITS
-from .machine_code import address_of, builtin, kernel_address
+from .machine_code import address_of, builtin, kernel_address, prepare_kernels
 from .model import CompiledModel
 
 Result = TypeVar("Result")
@@ -84,24 +84,37 @@ class Runner:
             yield self.user_words
 
     def tag_names(self, mode: int) -> list[str]:
-        return list(map(to_upos, self.model.pos_tags)) if mode & UNIVERSAL else self.model.pos_tags
+        """What each number means that a kernel has given so far as a tag."""
+        with self._lock:
+            names = [*self.model.pos_tags, *self.user_words.tag_numbers]
+        return list(map(to_upos, names)) if mode & UNIVERSAL else names
 
     def _job(self, mode: int, gaps: np.ndarray | None = None) -> tuple[Any, ...]:
         """The address of a JOB record, followed by the objects that must outlive its use."""
-        job, trie, tag_names = np.zeros((), JOB), None, [*self.tag_names(mode)] if mode & TAGGED else [None]
-        job["model"], job["mode"] = self.model.address, mode
-        job["token_type"], job["tag_names"] = id(Token), id(tag_names)
+        job, trie, stages = np.zeros((), JOB), None, {}
+        job["model"], job["mode"], job["token_type"] = self.model.address, mode, id(Token)
         if _WORD_CACHE is not None:
             job["word_cache"] = address_of(_WORD_CACHE)
+        if gaps is not None:
+            job["given_gaps"] = address_of(gaps)
         with self._lock:
-            if gaps is not None:
-                job["given_gaps"] = address_of(gaps)
-            elif self.user_words:
+            tag_names = self.tag_names(mode) if mode & TAGGED else [None]
+            if self.user_words:
                 trie, job["trie_bits"] = self.user_words.trie()
-                job["trie"], job["apply_user_words"] = address_of(trie), kernel_address("spans.user_words_stage")
+                job["trie"], job["user_tag_count"] = address_of(trie), len(self.user_words.tag_numbers)
+            if self.user_words and gaps is None:
+                stages["decode_with_user_words"] = "user_words.decode_with_user_words"
             if mode & (SEARCH | LEXICON):
                 job["search_model"] = (self.model if self.model.has_lexicon else _model_with_lexicon()).address
-                job["list_terms"] = kernel_address("search.search_stage" if mode & SEARCH else "search.lexicon_stage")
+                stages["list_terms"] = "search.search_stage" if mode & SEARCH else "search.lexicon_stage"
+        job["tag_names"], job["model_tag_count"] = id(tag_names), len(self.model.pos_tags)
+        if mode & TAGGED:
+            stages["tags_stage"] = "tagging.tags_stage"
+        if mode & TAGGED and self.model.word_tagger:
+            stages["tag_words"] = "word_tagger.tag_words"
+        prepare_kernels(*stages.values())
+        for field, name in stages.items():
+            job[field] = kernel_address(name)
         return address_of(job), job, self.model, tag_names, trie, gaps, _WORD_CACHE
 
     def _new_function(self, mode: int) -> Callable[[Any], Any]:

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It only added settings and weights, so format 1 is read as it is.
 DCN_TYPE, JOINT_TYPE = "hf_cws_dcn", "hf_cws_joint"
 UNTAGGED = "WORD"  # The one "tag" of a model without POS.
 BATCH_NORM_EPSILON = 1e-5
+LONGEST_TAGGED_WORD = 6  # To a word tagger, longer words have this length.
 # Weights that exist only if a setting is on. The early exit and the auxiliary tasks may be switched off later.
 _OPTIONAL_WEIGHTS = {
     ".norm.": "batch_norm",
@@ -15,6 +16,7 @@ _OPTIONAL_WEIGHTS = {
     "embedding.bigram": "bigram_size",
     "embedding.lexicon.": "lexicon_size",
     "attention.": "attention_window",
+    "tagger.": "word_tags",
 }
 
 
@@ -48,15 +50,20 @@ def check_weights(config: Mapping[str, Any], names: Iterable[str], checkpoint: o
             raise damaged(checkpoint, f"{settings[0]} in config.json does not account for the weight {name}")
 
 
+def known_tags(config: Mapping[str, Any]) -> list[str]:
+    """The tags that a model can give. A DCN's are among its labels only on request."""
+    return list(config.get("word_tags") or config.get("pos_tags") or ())
+
+
 def has_user_words(tokenizer_config: Mapping[str, Any]) -> bool:
     """Whether a user_words.json belongs to the checkpoint. An upload deletes nothing, so an old one may linger."""
     return tokenizer_config.get("has_user_words") is not False
 
 
 def check_format_version(version: object) -> None:
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
-            f"The checkpoint has format version {version!r} and this hf_cws reads {FORMAT_VERSION}; upgrade hf_cws."
+            f"The checkpoint has format version {version!r} and we read up to {FORMAT_VERSION}; upgrade hf_cws."
         )
 
 

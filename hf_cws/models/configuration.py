@@ -13,6 +13,7 @@ from .checkpoint_format import (
     UNTAGGED,
     check_format_version,
     head_index,
+    known_tags,
 )
 
 _LABEL_SETTINGS = ("pos_tags", "id2label", "label2id", "num_labels")
@@ -63,10 +64,13 @@ class SegmentationConfig(PreTrainedConfig):
     standards: Sequence[str] = ("default",)
     standard: str | None = None
     pos_tags: Sequence[str] = ()
+    letter_tag: str | None = None
+    symbol_tag: str | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.check()
+        self.format_version = FORMAT_VERSION
         self.standards, self.pos_tags = list(self.standards), list(self.pos_tags)
         labels = _labels_of(self.pos_tags)
         counts = {len(labels)}
@@ -143,11 +147,28 @@ class DCNConfig(SegmentationConfig):
     batch_norm: bool = True
     position_dropout: float = 0.2
     exit_margin: float = 0.0
+    word_tags: Sequence[str] = ()
+    word_vocab_size: int = 1
+    word_size: int = 32
+    word_hidden_size: int = 64
+    word_dropout: float = 0.3
+    word_exit_margin: float = 5.0
 
-    def check(self) -> None:
-        super().check()
-        if self.pos_tags:
-            raise ValueError("DCN has no POS tags; use JointTaggerConfig.")
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        self.word_tags = list(self.pos_tags or self.word_tags)
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        """`with_tags` says whether the labels have the tags of the POS head, or are B-WORD and I-WORD."""
+        stored, with_tags = dict(config_dict), kwargs.pop("with_tags", None)
+        if with_tags and not known_tags(stored):
+            raise ValueError("This model has no POS head; to add one and train it, give pos_tags.")
+        if with_tags is not None:
+            kwargs["pos_tags"] = known_tags(stored) if with_tags else []
+        elif kwargs.get("id2label") or kwargs.get("label2id"):  # If the tags are the head's, it is kept.
+            stored["pos_tags"] = known_tags(stored)
+        return super().from_dict(stored, **kwargs)
 
 
 class JointTaggerConfig(SegmentationConfig):

@@ -13,11 +13,14 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
 
-from .checkpoint_format import check_weights, damaged, head_index
+from .checkpoint_format import DCN_TYPE, check_weights, damaged, head_index, known_tags
+from .network_decoding import has_suggestions, with_fixed_tags, with_suggestions
 from .network_labels import IGNORED, OUTSIDE, complete_labels
 from .network_layers import LexiconEmbedding, Packing, PositionEmbedding
+from .text_constraints import ENTRY_SHIFT, GIVEN_SHIFT, SHAPE_SHIFT
 from .text_rules import BLANK, VERDICT
-from .text_vocabulary import GIVEN_SHIFT, SPACE_SYMBOL
+from .text_shapes import tags_by_shapes
+from .text_vocabulary import SPACE_SYMBOL
 
 IMPOSSIBLE = -1e4
 _WINNING_MARGIN = 1e-3
@@ -59,7 +62,9 @@ class SegmentationModel(PreTrainedModel):
             raise damaged(path, error) from None
         download = {name: kwargs[name] for name in _DOWNLOAD_SETTINGS if name in kwargs}
         stored = cls.config_class.get_config_dict(path, **download)[0] if path else {}
-        renewed = cls.tag_weights if stored.get("pos_tags", model.config.pos_tags) != model.config.pos_tags else ()
+        renewed = cls.tag_weights if stored and known_tags(stored) != known_tags(model.config.to_dict()) else ()
+        if renewed and cls.config_class.model_type == DCN_TYPE and not known_tags(stored):
+            renewed = ("tagger.",)  # It had no POS head at all.
         if renewed:
             fresh = cls(model.config).state_dict()
             model.load_state_dict({name: fresh[name] for name in fresh if name.startswith(renewed)}, strict=False)
@@ -111,6 +116,7 @@ class SegmentationModel(PreTrainedModel):
         constraints: torch.Tensor | None = None,
         standard_ids: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
+        is_tagged: torch.Tensor | None = None,
         standard: str | None = None,
         return_dict: bool | None = None,
         output_hidden_states: bool | None = None,
@@ -122,6 +128,7 @@ class SegmentationModel(PreTrainedModel):
         `config.id2label`, or -100; a word's first token may stand for it. The argmax of `logits` is the decoded
         result, which keeps words that came already split unless there are labels to compare it with. In training
         mode with labels nothing is decoded. `hidden_states` are the embeddings, then each block's output.
+        `is_tagged` (batch,) is 0 for a text from whose labels a DCN must learn only the words.
         """
         if unigram_ids is None or bigram_ids is None or lexicon_ids is None or constraints is None:
             raise ValueError(
@@ -147,15 +154,18 @@ class SegmentationModel(PreTrainedModel):
             inputs = {name: packing.pack(values) for name, values in given.items()}
             inputs["heads"] = standard_ids.flatten().index_select(0, packing.rows)
             constraints = packing.pack(constraints)
-            split, constraints = constraints >> GIVEN_SHIFT, constraints & (1 << GIVEN_SHIFT) - 1
+            if is_tagged is not None:
+                inputs["is_tagged"] = is_tagged.flatten().index_select(0, packing.rows)
+            split = constraints >> GIVEN_SHIFT & VERDICT
             if labels is not None:
                 is_space = inputs["unigram_ids"] == SPACE_SYMBOL
                 labels = complete_labels(_renumber(packing.pack(labels), order), is_space, split, packing.rows)
             elif not self.training:
-                constraints = torch.where(split.bool(), split, constraints)
+                shapes = constraints & (1 << ENTRY_SHIFT) - (1 << SHAPE_SHIFT)
+                constraints = torch.where(split.bool(), split | shapes, constraints)
             scores, loss = self.score(inputs, packing, labels)
             if labels is None or not self.training:
-                logits = self._publish(scores.float(), constraints, packing)
+                logits = self._publish(scores.float(), constraints, inputs, packing)
                 logits = logits if order == sorted(order) else logits[:, :, order]
         # A copy is an ordinary tensor again, which the caller may change in place.
         output = TokenClassifierOutput(
@@ -164,11 +174,19 @@ class SegmentationModel(PreTrainedModel):
         )
         return output.to_tuple() if return_dict is False else output
 
-    def _publish(self, scores: torch.Tensor, constraints: torch.Tensor, packing: Packing) -> torch.Tensor:
-        (in_word,) = (constraints & VERDICT != BLANK).nonzero(as_tuple=True)
-        log_probabilities, chosen = self.decode(
-            scores.index_select(0, in_word), constraints.index_select(0, in_word), packing.rows.index_select(0, in_word)
-        )
+    def _publish(
+        self, scores: torch.Tensor, constraints: torch.Tensor, inputs: dict[str, torch.Tensor], packing: Packing
+    ) -> torch.Tensor:
+        config, (in_word,) = self.config, (constraints & VERDICT != BLANK).nonzero(as_tuple=True)
+        scores, constraints, rows = (values.index_select(0, in_word) for values in (scores, constraints, packing.rows))
+        log_probabilities, chosen = self.decode(scores, constraints & VERDICT, rows)
+        if has_suggestions(constraints):
+            verdicts = with_suggestions(constraints, rows, chosen, self.cut_odds(scores))
+            log_probabilities, chosen = self.decode(scores, verdicts, rows)
+        if config.pos_tags:
+            log_probabilities, chosen = self.add_tags(log_probabilities, chosen, in_word, inputs, packing)
+            fixed_tags = tags_by_shapes(config.pos_tags, config.letter_tag, config.symbol_tag)
+            chosen = with_fixed_tags(chosen, constraints, fixed_tags)
         # The pipeline takes the argmax, so the decoded label must have the highest score.
         log_probabilities = log_probabilities.clamp(min=IMPOSSIBLE)
         winners = log_probabilities.amax(dim=1, keepdim=True) + _WINNING_MARGIN
@@ -184,7 +202,22 @@ class SegmentationModel(PreTrainedModel):
         raise NotImplementedError
 
     def decode(
-        self, scores: torch.Tensor, constraints: torch.Tensor, rows: torch.Tensor
+        self, scores: torch.Tensor, verdicts: torch.Tensor, rows: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The log-probability of each label but "O", and the index of the decoded one among those."""
         raise NotImplementedError
+
+    def cut_odds(self, scores: torch.Tensor) -> torch.Tensor:
+        """The log-odds that a word starts at each character, against which a user's words are weighed."""
+        raise NotImplementedError
+
+    def add_tags(
+        self,
+        log_probabilities: torch.Tensor,
+        chosen: torch.Tensor,
+        in_word: torch.Tensor,
+        inputs: dict[str, torch.Tensor],
+        packing: Packing,
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The result of `decode` for the characters `in_word`, with tags if it lacks them."""
+        return log_probabilities, chosen

@@ -6,9 +6,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from .configuration import DCNConfig
 from .modeling import IMPOSSIBLE, SegmentationModel
-from .network_labels import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, state_loss
+from .network_labels import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, first_of_texts, state_loss
 from .network_layers import Linear, Packing, drop_rows, make_blocks
-from .text_rules import CUT, JOIN, VERDICT
+from .network_word_tagger import WordTagger
+from .text_rules import CUT, JOIN
 
 _EXIT_LOSS_WEIGHT = 0.5
 _EARLY_SCORES = torch.tensor([0.5, -0.5, -0.5, 0.5], device="cpu")  # Of B, M, E and S, for log-odds of 1.
@@ -35,12 +36,15 @@ class DCNForTokenClassification(SegmentationModel):
     """With more than one of `config.standards` this is MT-DCN: one body, and a scorer for each."""
 
     config_class = DCNConfig
+    tag_weights = ("tagger.output.", "tagger.exit.")
 
     def __init__(self, config: DCNConfig) -> None:
         super().__init__(config)
         self.dropout = nn.Dropout(config.dropout)
         self.blocks = make_blocks(self.embedding.size, config)
         self.heads = nn.ModuleList(TagScorer(config.hidden_size, config.exit_margin > 0) for _ in config.standards)
+        if config.word_tags:
+            self.tagger = WordTagger(config)
         self.post_init()
 
     def score(
@@ -54,6 +58,8 @@ class DCNForTokenClassification(SegmentationModel):
                 first = values
         scores, odds = self._run_heads(values, first, inputs["heads"]).split_with_sizes([4, 1], dim=1)
         loss = None if labels is None else self._loss(scores, odds[:, 0], labels, packing.rows)
+        if labels is not None and self.config.pos_tags:
+            loss = loss + self.tagger.loss(inputs, packing, labels * inputs.get("is_tagged", 1))
         if self.config.exit_margin:
             early_scores = odds * _EARLY_SCORES.to(odds)
             scores = torch.where(odds.abs() > self.config.exit_margin, early_scores, scores)
@@ -81,10 +87,28 @@ class DCNForTokenClassification(SegmentationModel):
         return loss / is_labelled.sum().clamp(min=1)
 
     def decode(
-        self, scores: torch.Tensor, constraints: torch.Tensor, rows: torch.Tensor
+        self, scores: torch.Tensor, verdicts: torch.Tensor, rows: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The paper's rule: B and S start a word, and M and E continue one, whatever came before."""
-        verdicts = constraints & VERDICT
         groups = scores.index_select(1, _STARTS_FIRST.to(scores.device)).view(-1, 2, 2)
         groups = groups.masked_fill((verdicts.unsqueeze(1) == _CONTRADICTIONS.to(verdicts)).unsqueeze(2), IMPOSSIBLE)
         return torch.logaddexp(*groups.unbind(2)).log_softmax(dim=1), groups.amax(dim=2).argmax(dim=1)
+
+    def cut_odds(self, scores: torch.Tensor) -> torch.Tensor:
+        return scores[:, [BEGIN, SINGLE]].amax(dim=1) - scores[:, [MIDDLE, END]].amax(dim=1)
+
+    def add_tags(
+        self,
+        log_probabilities: torch.Tensor,
+        chosen: torch.Tensor,
+        in_word: torch.Tensor,
+        inputs: dict[str, torch.Tensor],
+        packing: Packing,
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        if not len(chosen):
+            return log_probabilities.repeat(1, len(self.config.pos_tags)), chosen
+        chosen = chosen * ~first_of_texts(packing.rows.index_select(0, in_word))  # Truncation may cut into a word.
+        nowhere = torch.zeros_like(packing.rows, dtype=torch.bool)
+        is_start, is_in_word = nowhere.index_copy(0, in_word, chosen == 0), nowhere.index_fill(0, in_word, 1)
+        tags = self.tagger(inputs, packing, is_start, is_in_word).index_select(0, (chosen == 0).cumsum(0) - 1)
+        return (tags.unsqueeze(2) + log_probabilities.unsqueeze(1)).flatten(1), 2 * tags.argmax(dim=1) + chosen

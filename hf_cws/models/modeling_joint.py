@@ -9,7 +9,7 @@ from .modeling import SegmentationModel
 from .network_crf import CRF, forward_backward, restrict, text_layout, viterbi
 from .network_labels import BEGIN, END, MIDDLE, OUTSIDE, SINGLE, forbidden_states, state_loss
 from .network_layers import Packing, make_blocks
-from .text_rules import CUT, JOIN, TAG_SHIFT, VERDICT
+from .text_rules import CUT, JOIN
 
 
 class WindowedAttention(nn.Module):
@@ -107,15 +107,12 @@ class JointTaggerForTokenClassification(SegmentationModel):
         return self.crf.loss(scores.index_select(0, kept), forbidden, packing.rows[kept]) / count
 
     def decode(
-        self, scores: torch.Tensor, constraints: torch.Tensor, rows: torch.Tensor
+        self, scores: torch.Tensor, verdicts: torch.Tensor, rows: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         tag_count = len(self.config.tags)
         if not len(scores):
             return scores.new_zeros(0, 2 * tag_count), rows
         lengths, is_first = text_layout(rows)
-        verdicts, forced_tags = constraints & VERDICT, (constraints >> TAG_SHIFT)[:, None] - 1
-        state_tags = torch.arange(4 * tag_count, device=scores.device) % tag_count
-        scores = scores.masked_fill((forced_tags >= 0) & (forced_tags != state_tags), -torch.inf)
         scores = restrict(scores, (verdicts == CUT) | is_first, (verdicts == JOIN) & ~is_first)
         transitions = self.crf.transitions()
         states = viterbi(scores, transitions, lengths)
@@ -123,3 +120,9 @@ class JointTaggerForTokenClassification(SegmentationModel):
         by_label = [marginals[:, [BEGIN, SINGLE]].sum(dim=1), marginals[:, [MIDDLE, END]].sum(dim=1)]
         continues = (states // tag_count == MIDDLE) | (states // tag_count == END)
         return torch.stack(by_label, dim=2).flatten(1).log(), 2 * (states % tag_count) + continues
+
+    def cut_odds(self, scores: torch.Tensor) -> torch.Tensor:
+        """Both neighbours of a gap have an opinion on it."""
+        begin, middle, end, single = scores.unflatten(1, (4, -1)).amax(dim=2).unbind(1)
+        starts = torch.maximum(begin, single) - torch.maximum(middle, end)
+        return starts + (torch.maximum(end, single) - torch.maximum(begin, middle)).roll(1)

@@ -1,12 +1,21 @@
-"""The text rules and a user's words as the `constraints` that a torch model takes."""
+"""The text rules and a user's words as the `constraints` that a torch model takes.
+
+From its lowest bit, a character's constraint holds: the verdict on the gap before it; that of words that came already
+split; its shape; and a field for each user's entry that starts there. Field 0 is for a forced entry, and field n for a
+suggested one of n characters. It holds 0, UNTAGGED_ENTRY, or that plus the number (from 1) of the entry's tag.
+"""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from .text_characters import OTHER, character_kinds, code_points
-from .text_rules import CUT, FREE, JOIN, TAG_SHIFT, VERDICT, mark_gaps
-from .text_user_words import CLAIMED, UserWords, apply_user_words
+from .text_rules import CUT, FREE, JOIN, VERDICT, mark_gaps
+from .text_user_matching import CLAIMED, MAX_SUGGESTED_LENGTH, match_user_words
+from .text_user_words import UserWords
+
+GIVEN_SHIFT, SHAPE_SHIFT, ENTRY_SHIFT, ENTRY_BITS = 2, 4, 6, 8
+UNTAGGED_ENTRY = 1
 
 
 def rule_gaps(codes: np.ndarray) -> np.ndarray:
@@ -25,14 +34,15 @@ def rule_gaps(codes: np.ndarray) -> np.ndarray:
 
 def with_user_words(text: str, gaps: np.ndarray, user_words: UserWords, tag_ids: Mapping[str, int]) -> np.ndarray:
     """The constraints of one text, given its `rule_gaps`, which are overwritten. `tag_ids` count from 1."""
-    table, bits = user_words.trie()
-    apply_user_words(
-        code_points(text).data, len(text), gaps.data, table.data, bits, np.empty(len(text), np.uint16).data
-    )
-    constraints = (gaps & VERDICT).astype(np.int32)
-    if user_words.tags and tag_ids:
-        edges = [*np.flatnonzero(constraints != JOIN).tolist(), len(text)]
-        for index in np.flatnonzero(gaps[edges[:-1]] == CUT | CLAIMED):
-            start, end = edges[index : index + 2]
-            constraints[start:end] |= tag_ids.get(user_words.tags.get(text[start:end], ""), 0) << TAG_SHIFT
+    (table, bits), (sizes, suggested) = user_words.trie(), np.zeros((2, len(text)), np.uint8)
+    match_user_words(code_points(text).data, len(text), gaps.data, table.data, bits, sizes.data, suggested.data)
+    constraints = (gaps & VERDICT).astype(np.int64)
+    edges = [*np.flatnonzero(constraints != JOIN).tolist(), len(text)]
+    forced = np.flatnonzero(gaps[edges[:-1]] == CUT | CLAIMED).tolist()
+    entries = [(edges[index], edges[index + 1], 0) for index in forced]
+    for size in range(1, MAX_SUGGESTED_LENGTH + 1):
+        entries += [(start, start + size, size) for start in np.flatnonzero(suggested >> size & 1).tolist()]
+    for start, end, field in entries:
+        entry = UNTAGGED_ENTRY + tag_ids.get(user_words.tags.get(text[start:end], ""), 0)
+        constraints[start] |= (UNTAGGED_ENTRY if entry >> ENTRY_BITS else entry) << ENTRY_SHIFT + ENTRY_BITS * field
     return constraints

@@ -22,7 +22,6 @@ JOIN = 2  # The word goes on.
 BLANK = 3  # This character is whitespace, and in no word.
 VERDICT = 3  # The bits that hold one of the four values above.
 SEALED = JOIN | 4  # Inside a grapheme cluster, a Latin word or a number: even a user's entry cannot cut it.
-TAG_SHIFT = 2  # A constraint, as a torch model takes it, is a verdict plus (forced tag + 1) << TAG_SHIFT.
 
 _BLANK, _DOT, _COMMA, _COLON, _SLASH, _AT, _HYPHEN, _PLUS, _HASH, _UNDERSCORE, _W = map(ord, " .,:/@-+#_w")
 _AMPERSAND = ord("&")

@@ -1,114 +1,33 @@
-"""A user's dictionary, and the rule by which its entries override the other text rules.
+"""A user's dictionary. `text_user_matching` says how it acts on a text."""
 
-Entries live in a trie laid out as one hash table of (edge, entry) pairs. A node is the
-slot of the edge that leads to it. As in `rules`, the engine compiles the functions from this source.
-"""
-
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from .text_hash_table import expect_key, find_slot, home_slot
-from .text_rules import BLANK, CUT, JOIN, SEALED, Buffer
+from .text_hash_table import find_slot
+from .text_user_matching import (
+    FORCED,
+    KIND_BITS,
+    MAX_SPLIT_LENGTH,
+    MAX_SUGGESTED_LENGTH,
+    ROOT,
+    SPLIT,
+    SUGGESTED,
+    edge_key,
+)
 
 USER_WORDS_FILE = "user_words.json"
 MAX_ENTRY_LENGTH = 250
-MAX_SPLIT_LENGTH = 60
-CLAIMED = 8  # Set on the gap before each character of a matched entry.
+MAX_TAGS = 50_000
 
-# An entry is a bit mask. Bit n, from 1 up, is a forced cut before its character n.
+# An entry, as it is saved, is a bit mask. Bit n, from 1 up, is a forced cut before its character n.
 _IS_ENTRY = 1
+_IS_SUGGESTED = 1 << 61
 _ONLY_SPLITS = 1 << 62  # The entry leaves its two ends to the model.
-ROOT = -1
-_CODE_BITS = 21
-_LOOK_AHEAD = 8
-_CACHED_BITS = 15
-
-
-def edge_key(node: int, code: int) -> int:
-    return (node + 2) << _CODE_BITS | code
-
-
-def is_plain_entry(entry: int) -> bool:
-    return entry == _IS_ENTRY
-
-
-def _longest_entry(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, start: int) -> tuple[int, int]:
-    """The size and mask of the longest entry at `start` that cuts nothing sealed and overlaps no match."""
-    size = entry = 0
-    node, index = ROOT, start
-    while index < length and not gaps[index] & CLAIMED:
-        node = find_slot(table, bits, edge_key(node, codes[index] + 0))
-        if table[2 * node] == 0:
-            break
-        index += 1
-        if table[2 * node + 1] and (index == length or gaps[index] != SEALED):
-            size, entry = index - start, table[2 * node + 1]
-    return size, entry
-
-
-def _expect_entry(codes: Buffer, length: int, table: Buffer, bits: int, start: int) -> None:
-    """A large table is not in the cache, so announce the first lookups, guessing that each edge is at home."""
-    if bits > _CACHED_BITS and start + 3 <= length:
-        node = ROOT
-        for offset in range(3):
-            key = edge_key(node, codes[start + offset] + 0)
-            expect_key(table, bits, key)
-            node = home_slot(bits, key)
-
-
-def _claim(length: int, gaps: Buffer, start: int, size: int, entry: int) -> None:
-    end = start + size
-    for offset in range(1, size):
-        gap = gaps[start + offset] + 0
-        if gap != SEALED and offset <= MAX_SPLIT_LENGTH and entry >> offset & 1:
-            gap = BLANK if gap == BLANK else CUT
-        elif gap != SEALED:
-            gap = JOIN
-        gaps[start + offset] = gap | CLAIMED
-    if entry & _ONLY_SPLITS:
-        gaps[start] |= CLAIMED
-        return
-    gaps[start] = CUT | CLAIMED
-    if end < length and gaps[end] != BLANK:
-        gaps[end] = gaps[end] & CLAIMED | CUT
-
-
-def _settle(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, matches: Buffer, index: int) -> None:
-    """Claim the match at `index`. If a longer one overlaps it, leave in its place the longest that still fits."""
-    wanted = matches[index] // 2
-    size, entry = wanted, _IS_ENTRY
-    # What is already claimed is at least as long, so it would cover an end of this match.
-    if not matches[index] & 1 or (gaps[index] | gaps[index + wanted - 1]) & CLAIMED:
-        size, entry = _longest_entry(codes, length, gaps, table, bits, index)
-    matches[index] = 2 * size if size < wanted else 0
-    if size == wanted:
-        _claim(length, gaps, index, size, entry)
-
-
-def apply_user_words(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, matches: Buffer) -> None:
-    """Rewrite `gaps` so that each entry is a word: the longest first, then the leftmost.
-
-    `matches` is scratch space of `length` uint16s: twice the size of a match, plus 1 if it is known to be plain.
-    """
-    first = reach = longest = 0
-    for start in range(_LOOK_AHEAD):
-        _expect_entry(codes, length, table, bits, start)
-    for start in range(length):
-        _expect_entry(codes, length, table, bits, start + _LOOK_AHEAD)
-        size, entry = (0, 0) if gaps[start] == SEALED else _longest_entry(codes, length, gaps, table, bits, start)
-        matches[start] = 2 * size + is_plain_entry(entry)
-        first = start if start >= reach else first
-        reach, longest = max(reach, start + size), max(longest, size)
-        # Once no later match can overlap those in [first, reach), they can be settled.
-        while (longest > 0) & (start + 1 == reach):
-            wanted, longest = longest, 0
-            for index in range(first, reach):
-                if matches[index] // 2 == wanted:
-                    _settle(codes, length, gaps, table, bits, matches, index)
-                longest = max(longest, matches[index] // 2)
+_ALL_HAN = re.compile(f"[々〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]{{1,{MAX_SUGGESTED_LENGTH}}}")
 
 
 def _checked(word: object, limit: int = MAX_ENTRY_LENGTH) -> str:
@@ -120,11 +39,12 @@ def _checked(word: object, limit: int = MAX_ENTRY_LENGTH) -> str:
 
 
 class UserWords:
-    """Words that must come out whole, with optional tags, and strings that must be split."""
+    """Words, with optional tags, and strings that must be split."""
 
     def __init__(self, words: Iterable[str] | Mapping[str, str | None] = ()) -> None:
         self.entries: dict[str, int] = {}
         self.tags: dict[str, str] = {}
+        self.tag_numbers: dict[str, int] = {}  # From 1. It only grows, so a trie's numbers never change their meaning.
         self._trie: tuple[np.ndarray, int] | None = None
         self._edges = 0
         for word in words:
@@ -139,13 +59,18 @@ class UserWords:
     def __setstate__(self, state: dict[str, Any]) -> None:
         UserWords.__init__(self)
         self.entries, self.tags = state["entries"], state["tags"]
+        for tag in set(self.tags.values()):
+            self._number(tag)
 
     def add(self, word: str, tag: str | None = None, *, force: bool = False) -> None:
+        """Unless `force`, a short word of Han characters breaks no word of which the model is sure."""
         if tag is not None and not (isinstance(tag, str) and tag.split() == [tag]):
             raise ValueError(f"The tag of {word!r} must be a string without spaces, or None; got {tag!r}.")
-        self._set(_checked(word), _IS_ENTRY, tag)
+        word = _checked(word)
+        self._set(word, _IS_ENTRY | _IS_SUGGESTED if not force and _ALL_HAN.fullmatch(word) else _IS_ENTRY, tag)
 
     def add_split(self, pieces: Sequence[str], *, only_splits: bool = False) -> None:
+        """Always cut between these pieces, and unless `only_splits`, before and after them."""
         if isinstance(pieces, str) or len(pieces) < 2:
             raise TypeError(f"Give two or more pieces in a list, such as ['中', '将']; got {pieces!r}.")
         pieces = [_checked(piece) for piece in pieces]
@@ -153,16 +78,25 @@ class UserWords:
         self._set(_checked("".join(pieces), MAX_SPLIT_LENGTH), _IS_ENTRY | cuts | _ONLY_SPLITS * only_splits)
 
     def update(self, other: "UserWords") -> None:
+        """Add all of another dictionary's entries."""
         for word, entry in other.entries.items():
             self._set(word, entry, other.tags.get(word))
 
     def remove(self, word: str) -> None:
+        """Remove a word, or a split given its joined pieces."""
         if (word := _checked(word)) not in self.entries:
             raise KeyError(f"{word!r} is not a user word; to stop the model from making a word, force a split.")
         self._set(word, 0)
 
+    def _number(self, tag: str) -> None:
+        if len(self.tag_numbers) >= MAX_TAGS:
+            raise ValueError(f"A dictionary may have at most {MAX_TAGS:,} different tags; is {tag!r} really one?")
+        self.tag_numbers[tag] = len(self.tag_numbers) + 1
+
     def _set(self, word: str, entry: int, tag: str | None = None) -> None:
         if tag:
+            if tag not in self.tag_numbers:
+                self._number(tag)
             self.tags[word] = tag
         else:
             self.tags.pop(word, None)
@@ -175,6 +109,13 @@ class UserWords:
         else:
             self._trie = None
 
+    def _trie_value(self, word: str, entry: int) -> int:
+        if entry & ~_IS_SUGGESTED == _IS_ENTRY:
+            tag = self.tag_numbers.get(self.tags.get(word, ""), 0)
+            return (SUGGESTED if entry & _IS_SUGGESTED else FORCED) | tag << KIND_BITS
+        cuts = entry ^ _ONLY_SPLITS ^ _IS_ENTRY if entry & _ONLY_SPLITS else entry
+        return entry and SPLIT | cuts << KIND_BITS
+
     def _insert(self, array: np.ndarray, bits: int, entries: Mapping[str, int]) -> None:
         table = array.data
         for word, entry in entries.items():
@@ -184,7 +125,7 @@ class UserWords:
                 node = find_slot(table, bits, edge)
                 self._edges += table[2 * node] == 0
                 table[2 * node] = edge
-            table[2 * node + 1] = entry
+            table[2 * node + 1] = self._trie_value(word, entry)
 
     def trie(self) -> tuple[np.ndarray, int]:
         """The table and the base-2 logarithm of its slot count. Built on first use, then kept up to date."""

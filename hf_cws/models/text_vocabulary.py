@@ -21,8 +21,6 @@ from .text_characters import CODE_POINTS, DIGIT, LETTER, OTHER, SPACE, character
 
 VOCABULARY_FILE = "vocabulary.safetensors"
 SPECIAL_TOKENS = {"pad_token": "[PAD]", "unk_token": "[UNK]", "bos_token": "[BOS]", "eos_token": "[EOS]"}
-# In the tokenizer's `constraints`, the verdicts of words that came already split lie above those of the text rules.
-GIVEN_SHIFT = 24
 SYMBOL_BITS = 16
 PADDING, UNKNOWN = 0, 1
 # Symbols from 2 on. Each stands for its whole kind, and the last for any symbol that training never met.

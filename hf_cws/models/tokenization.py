@@ -13,14 +13,15 @@ from huggingface_hub import file_exists
 from tokenizers import Encoding, Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
-from .checkpoint_format import DCN_TYPE, JOINT_TYPE, damaged, has_user_words, read_settings
+from .checkpoint_format import DCN_TYPE, JOINT_TYPE, damaged, has_user_words, known_tags, read_settings
 from .text_characters import code_points
-from .text_constraints import rule_gaps, with_user_words
+from .text_constraints import GIVEN_SHIFT, SHAPE_SHIFT, rule_gaps, with_user_words
 from .text_dictionary_file import as_user_words, stored_user_words
 from .text_files import check_text
 from .text_rules import VERDICT, split_constraints
+from .text_shapes import character_shapes
 from .text_user_words import USER_WORDS_FILE, UserWords
-from .text_vocabulary import GIVEN_SHIFT, PADDING, SPECIAL_TOKENS, VOCABULARY_FILE, Vocabulary
+from .text_vocabulary import PADDING, SPECIAL_TOKENS, VOCABULARY_FILE, Vocabulary
 from .text_vocabulary_building import build_vocabulary
 
 FEATURES = ("unigram_ids", "bigram_ids", "lexicon_ids", "constraints")
@@ -88,7 +89,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         if config.get("model_type") in (DCN_TYPE, JOINT_TYPE):
             tokens = kwargs.get("tokenizer_file")
             vocabulary.check_belongs(config, Path(tokens).read_bytes() if tokens else None, name)
-            pos_tags = config.get("pos_tags", pos_tags)  # The model may have learnt others since.
+            pos_tags = known_tags(config)  # The model may have learnt others since.
         self.vocabulary = vocabulary
         self.pos_tags = list(pos_tags)
         # Words that came with the checkpoint stay with it, but a user's own leave only on request.
@@ -151,7 +152,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
             elif word.strip():
                 added += word.strip() not in self._stored_words.entries
                 for words in (self._user_words, self._stored_words):
-                    words.add(word, words.tags.get(word.strip()))
+                    words.add(word, words.tags.get(word.strip()), force=True)
         return added
 
     @cached_property
@@ -164,7 +165,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
 
     def _constraints(self, codes: np.ndarray, texts: list[str], starts: list[int]) -> np.ndarray:
         gaps = rule_gaps(codes)
-        constraints = (gaps & VERDICT).astype(np.int32)
+        constraints = (gaps & VERDICT).astype(np.int64)
         for text, start in zip(texts, starts, strict=False) if self._user_words else ():
             span = slice(start, start + len(text))
             constraints[span] = with_user_words(text, gaps[span], self._user_words, self._tag_ids)
@@ -178,11 +179,11 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         codes, starts = code_points(joined), [0, *accumulate(len(text) + 1 for text in texts)]
         symbols = self.vocabulary.symbols[codes]
         symbols[np.array(starts[1:]) - 1] = PADDING
-        constraints = self._constraints(codes, texts, starts)
+        constraints = self._constraints(codes, texts, starts) | character_shapes()[codes] << SHAPE_SHIFT
         for words, (start, end) in zip(splits, pairwise(starts), strict=True):
             # A list of single characters is how token-classification tools pass plain text.
             if any(len(word) > 1 for word in words):
-                constraints[start : end - 1] |= split_constraints(words).astype(np.int32) << GIVEN_SHIFT
+                constraints[start : end - 1] |= split_constraints(words).astype(np.int64) << GIVEN_SHIFT
         return np.stack([*self.vocabulary.look_up(symbols).values(), constraints]), starts
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:

@@ -32,7 +32,7 @@ from .papers.baselines import BiLSTMTagger
 from .recipe import Recipe
 from .record import make_record, recipe_credits
 from .run_folder import RunFolder
-from .students import continued_student, new_student, tag_set
+from .students import continued_student, new_student, tag_set, use_default_labels
 from .trainer import SegmentationTrainer, training_arguments
 from .winograd import use_winograd
 
@@ -108,6 +108,7 @@ def _prepare_teacher(
 
 
 def _save(model: Any, tokenizer: Any, output: Path, half_precision: bool) -> None:
+    use_default_labels(model)
     model.save_pretrained(output)
     tokenizer.save_pretrained(output)
     if half_precision:  # config.json still says float32, so that is how it loads. Variances would overflow.

@@ -8,6 +8,7 @@ from transformers import AutoModelForTokenClassification
 
 from ..corpora import Sentence
 from ..locating import locate
+from ..models.checkpoint_format import known_tags
 from ..models.modeling_dcn import DCNForTokenClassification
 from ..models.modeling_joint import JointTaggerForTokenClassification
 from ..models.text_vocabulary import UNKNOWN, Vocabulary
@@ -19,6 +20,7 @@ from .papers.baselines import BiLSTMTagger, BiRNNTagger
 from .pretraining.topics import character_topics
 from .pretraining.vectors import pretrained_vectors
 from .recipe import Recipe
+from .word_tagging import frequent_words
 
 MODEL_CLASSES: dict[str, Any] = {
     "dcn": DCNForTokenClassification,
@@ -99,11 +101,9 @@ def new_student(
     check_options([kind := settings.pop("type", "dcn")], [*MODEL_CLASSES, "teacher"], "model type")
     config_class = MODEL_CLASSES[kind].config_class
     check_options(settings, config_class.defaults(), "model")
-    settings |= {
-        "standards": list(by_standard),
-        "pos_tags": [] if kind == "dcn" else _tagger_tags(by_standard),
-    }
-    config = config_class(**settings)
+    word_limit = settings.get("word_vocab_size", 0)  # A DCN gets a POS head only if the recipe sizes one.
+    tags = _tagger_tags(by_standard) if kind != "dcn" else tag_set(by_standard) if word_limit else []
+    config = config_class(**settings | {"standards": list(by_standard), "pos_tags": tags})
     if bool(config.lexicon_size) != bool(recipe.vocabulary.lexicon or recipe.word_lists):
         raise ValueError("Set both model.lexicon_size and vocabulary.lexicon, or neither.")
     texts = [row.text for sentences in by_standard.values() for row in sentences]
@@ -111,7 +111,12 @@ def new_student(
     # Without pretraining, what occurs only in raw text would keep its random vector.
     vocabulary = _vocabulary(recipe, texts + raw if is_pretrained else texts, config.bigram_size > 0, None)
     config.update(vocabulary.sizes)
+    if word_limit:
+        words = frequent_words(by_standard, vocabulary, word_limit - 1)
+        config.word_vocab_size = len(words) + 1
     model = MODEL_CLASSES[kind](config)
+    if word_limit and tags:
+        model.tagger.know(words)
     _set_frequencies(model, vocabulary, texts)
     if is_pretrained or config.topics:
         _pretrain(model, recipe, vocabulary, texts + raw, seed)
@@ -120,10 +125,10 @@ def new_student(
 
 def _copy_weights(old: Any, new: Any) -> None:
     source, target = old.state_dict(), new.state_dict()
-    same_tags = old.config.pos_tags == new.config.pos_tags
+    same_tags = known_tags(old.config.to_dict()) == known_tags(new.config.to_dict())
     default_head = old.config.standards.index(old.config.standard or old.config.standards[0])
     for name, tensor in target.items():
-        if name.startswith(("layer8.", "crf.", "corrections")) and not same_tags:
+        if name.startswith(new.tag_weights) and not same_tags:
             continue
         if name == "corrections" and default_head:  # A tagger's heads after the first; new ones copy the default.
             tensor[:] = source[name][default_head - 1]
@@ -148,7 +153,10 @@ def continued_student(recipe: Recipe, by_standard: dict[str, list[Sentence]]) ->
     base = CharBigramTokenizer.from_pretrained(folder).vocabulary
     vocabulary = _vocabulary(recipe, texts, old.config.bigram_size > 0, base)
     settings["standards"] = list(dict.fromkeys([*old.config.standards, *by_standard]))
-    if not isinstance(old, DCNForTokenClassification):
+    if isinstance(old, DCNForTokenClassification):
+        known, tags = old.config.word_tags, tag_set(by_standard)
+        settings["pos_tags"] = [] if not (known and tags) else known if set(tags) <= set(known) else tags
+    else:
         tags = _tagger_tags(by_standard)
         if old.config.pos_tags and not tags:
             raise ValueError(f"{recipe.init_from} is a tagger, so it needs a tagged corpus; or start from dcn-small.")
@@ -158,4 +166,11 @@ def continued_student(recipe: Recipe, by_standard: dict[str, list[Sentence]]) ->
     model = type(old)(config)
     _copy_weights(old, model)
     _set_frequencies(model, vocabulary, texts)
-    return model, CharBigramTokenizer(vocabulary, pos_tags=config.pos_tags)
+    return model, CharBigramTokenizer(vocabulary, pos_tags=known_tags(config.to_dict()))
+
+
+def use_default_labels(model: Any) -> None:
+    """A DCN learns with tags in its labels, but is saved to give B-WORD and I-WORD unless it is asked for tags."""
+    if isinstance(model, DCNForTokenClassification):
+        plain = type(model.config).from_dict(model.config.to_dict(), with_tags=False)
+        model.config.update({name: getattr(plain, name) for name in ("pos_tags", "id2label", "label2id")})

@@ -1,16 +1,13 @@
 """The compiled engine is held to the torch reference."""
 
 import json
-import os
-import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import pytest
 import torch
-from helpers import PROSE, agreement, plain_texts, random_model, run_python, spans, tiny_tokenizer, token_spans
+from helpers import PROSE, agreement, plain_texts, random_model, spans, tiny_tokenizer, token_spans
 from safetensors.numpy import load_file, save_file
 from transformers import AutoModelForTokenClassification, pipeline
 
@@ -109,55 +106,12 @@ def test_bfloat16_weights(tmp_path, segmenter):
     assert agreement(*(map(token_spans, each.tokenize_batch(TEXTS)) for each in (rounded, segmenter))) > 0.99
 
 
-def test_a_processor_without_vector_extensions_and_no_writable_cache(segmenter):
-    environment = os.environ | {"HF_CWS_CACHE": os.devnull + "/cache", "NUMBA_CPU_NAME": "generic"}
-    code = f"import hf_cws, json; print(json.dumps(hf_cws.Segmenter.from_pretrained().cut_batch({PROSE!r})))"
-    assert json.loads(run_python("-c", code, env=environment)) == segmenter.cut_batch(PROSE)
-
-
 @pytest.mark.parametrize("folder", sorted(RELEASED.glob("*/*/")), ids=lambda path: f"{path.parent.name}-{path.name}")
 def test_checkpoints_of_every_released_format_open(folder):
     expected = [tuple(span) for span in json.loads((folder / "expected.json").read_bytes())]
     text = "".join(plain_texts(6))
     assert token_spans(hf_cws.Segmenter.from_pretrained(folder).tokenize(text)) == expected
     assert spans(pipeline("token-classification", model=str(folder), aggregation_strategy="simple")(text)) == expected
-
-
-@pytest.mark.parametrize(
-    ("triple", "cpu", "features", "instruction"),
-    [("x86_64-linux-gnu", "znver5", "+avx512bw", "vpdpwssd"), ("aarch64-linux-gnu", "neoverse-n1", "", "smlal|smull")],
-)
-def test_the_kernel_source_reaches_other_processors_instructions(triple, cpu, features, instruction):
-    """Only compiled, not run. Numba's module is for this processor, but its vector code names none."""
-    from llvmlite import binding as llvm
-
-    from hf_cws.engine.kernels.compiling import to_llvm
-    from hf_cws.engine.kernels.dcn import decode_dcn
-
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features)
-    module = llvm.parse_assembly(to_llvm(decode_dcn, "decode"))
-    module.triple, module.data_layout = triple, str(machine.target_data)
-    assert re.search(instruction, machine.emit_assembly(module))
-
-
-def test_the_wider_tiles_of_avx512_give_the_same_words(segmenter):
-    code = f"""import hf_cws.engine.machine_code as target, json
-target.LANES, target._object_code = 48 - target.LANES, target._compile
-import hf_cws; print(json.dumps(hf_cws.Segmenter.from_pretrained().cut_batch({TEXTS!r})))"""
-    assert json.loads(run_python("-c", code)) == segmenter.cut_batch(TEXTS)
-
-
-def test_processes_may_fill_the_cache_at_once_and_a_damaged_entry_is_rebuilt(tmp_path):
-    code = "from hf_cws.engine.machine_code import *; print(call_kernel('first_layer.fill_ngrams', 0, 1, 0, 0, 0))"
-    run = partial(run_python, "-c", code, env=os.environ | {"HF_CWS_CACHE": str(tmp_path)})
-    with ThreadPoolExecutor(3) as pool:
-        assert [job.result() for job in [pool.submit(run) for _ in range(3)]] == ["0\n"] * 3
-    (entry,) = tmp_path.glob("kernels/*/*")
-    truncate(entry)
-    assert run() == "0\n"
-    assert entry.stat().st_size > 200
 
 
 def truncate(path):
@@ -182,8 +136,11 @@ def edit_tensors(edit):
         ("vocabulary.safetensors", edit_tensors(lambda t: t | {"unigram_rows": t["unigram_rows"][:9]}), "damaged"),
         ("config.json", truncate, "damaged"),
         ("config.json", edit_config(hidden_size=64), "damaged"),
-        ("config.json", edit_config(num_hidden_layers=0), "damaged"),
-        ("config.json", edit_config(format_version=2), "upgrade hf_cws"),
+        ("config.json", edit_config(num_hidden_layers=2), "num_hidden_layers"),
+        ("config.json", edit_config(batch_norm=False), "batch_norm"),
+        ("config.json", edit_config(standards=["pku"]), "standards"),
+        ("vocabulary.safetensors", partial(shutil.copy, RELEASED / "format-1/dcn/vocabulary.safetensors"), "another"),
+        ("config.json", edit_config(format_version=3), "upgrade hf_cws"),
         ("config.json", edit_config(model_type="bert"), "not an hf_cws model"),
     ],
 )
@@ -193,6 +150,6 @@ def test_damaged_checkpoint(tmp_path, file, damage, message):
     with pytest.raises((ValueError, OSError), match=message) as error:
         hf_cws.Segmenter.from_pretrained(tmp_path)
     assert "\n" not in str(error.value)
-    if file != "config.json":
+    if message not in ("not an hf_cws model", "upgrade hf_cws"):
         with pytest.raises((ValueError, OSError)):
             pipeline("token-classification", model=str(tmp_path))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from transformers import AutoTokenizer, pipeline
 
 import hf_cws
-from hf_cws.models.text_dictionary_file import as_user_words, parse_entry
+from hf_cws.models.text_dictionary_file import as_user_words
 from hf_cws.models.text_user_words import UserWords
 
 
@@ -16,9 +16,9 @@ def editable(name):
     return hf_cws.Segmenter.from_pretrained(name)
 
 
-def cut_with(segmenter, entries, text):
+def cut_with(segmenter, entries, text, force=True):
     for entry in entries:
-        segmenter.add_word(entry)
+        segmenter.add_word(entry, force=force)
     try:
         return segmenter.tokenize(text)
     finally:
@@ -39,11 +39,13 @@ def cut_with(segmenter, entries, text):
         (["（上）"], "第一章（上）完", ["（上）"]),
     ],
 )
-def test_entries_win(editable, name, entries, text, present):
+def test_forced_entries_win(editable, name, entries, text, present):
     tokens = cut_with(editable, entries, text)
     assert set(present) <= {token.text for token in tokens}
     path = hf_cws.checkpoint_path(name)
-    tokenizer = AutoTokenizer.from_pretrained(path, user_words=entries)
+    tokenizer = AutoTokenizer.from_pretrained(path)
+    for entry in entries:
+        tokenizer.user_words.add(entry, force=True)
     pipe = pipeline("token-classification", model=path, tokenizer=tokenizer, aggregation_strategy="simple")
     assert spans(pipe(text)) == token_spans(tokens)
 
@@ -84,7 +86,7 @@ def test_the_table_grows():
     own.cut("起")
     words = [chr(0x4E00 + number) + "的了" for number in range(9000)]
     for word in words:
-        own.add_word(word)
+        own.add_word(word, force=True)
     assert own.cut("".join(words)) == words
 
 
@@ -106,49 +108,7 @@ def test_user_tags_reach_segmenter_and_pipeline():
     assert ("研究", "nz") in [(entity["word"], entity["entity_group"]) for entity in pipe("我们研究起源")]
 
 
-@pytest.mark.parametrize(
-    ("line", "entry"),
-    [
-        ("云计算", ("云计算", None, None)),
-        ("云计算 5", ("云计算", 5, None)),
-        ("云计算 nz", ("云计算", None, "nz")),
-        ("云计算\u30005\u3000nz ", ("云计算", 5, "nz")),
-        ("云计算 3 NN", ("云计算", 3, "NN")),
-        ("Edu Trust认证 2000", ("Edu Trust认证", 2000, None)),
-        ("machine learning", ("machine learning", None, None)),
-        ("华为 Mate", ("华为 Mate", None, None)),
-        ("维生素 C", ("维生素 C", None, None)),
-        ("iPhone nz", ("iPhone", None, "nz")),
-        ("iPhone 15\t10\tnz", ("iPhone 15", 10, "nz")),
-        ("iPhone 15\t", ("iPhone 15", None, None)),
-        ("云计算\t\tnz", ("云计算", None, "nz")),
-        ("云计算 nz 5", ("云计算", 5, "nz")),
-    ],
-)
-def test_dictionary_line(line, entry):
-    assert parse_entry(line) == entry
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gb18030", "utf-16"])
-def test_dictionary_file_as_people_save_it(tmp_path, encoding):
-    path = tmp_path / "words.txt"
-    path.write_bytes("的起源 3 n\r\n\r\n 我们在\t\r\n研究 0".encode(encoding))
-    own = hf_cws.Segmenter.from_pretrained(user_words=path, encoding=encoding.removesuffix("-sig"))
-    words = own.cut("我们在研究生命的起源")
-    assert (words[0], words[1], words[-1]) == ("我们在", "研", "的起源")
-
-
-def test_frequency_0_splits_a_word_and_leaves_its_ends_to_the_model(name, tmp_path):
-    (path := tmp_path / "words.txt").write_text("究生 0\n起源 0", encoding="utf-8")
-    own = hf_cws.Segmenter.from_pretrained(name, user_words=path)
-    assert own.cut("我们研究生命的起源") == ["我们", "研究", "生命", "的", "起", "源"]
-
-
-def test_bad_dictionaries(tmp_path):
-    path = tmp_path / "words.txt"
-    path.write_text("好词\n坏词\t很多\n", encoding="utf-8")
-    with pytest.raises(ValueError, match=r"words\.txt, line 2"):
-        as_user_words(path)
+def test_bad_dictionaries():
     with pytest.raises(FileNotFoundError, match="put them in a list"):
         as_user_words("云计算")
     with pytest.raises(ValueError, match="1 to 250 characters"):

@@ -11,7 +11,7 @@ from llvmlite import binding as llvm
 from numba.core import codegen
 from numba.extending import overload, register_jitable
 
-from ...models import text_hash_table, text_rules, text_user_words
+from ...models import text_hash_table, text_rules, text_user_matching
 from ..kernel_sources import SYMBOL
 from ..targets import Target
 from .native import advance, prefetch
@@ -44,7 +44,7 @@ def kernel(function: Function) -> Function:
     return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
-for _module in (text_hash_table, text_rules, text_user_words):
+for _module in (text_hash_table, text_rules, text_user_matching):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__ and _function is not text_hash_table.expect_key:
             kernel(_function)

@@ -6,7 +6,7 @@ from .compiling import kernel
 from .failures import is_interrupted
 from .first_layer import first_layer
 from .native import Pointer, Record, advance, float32s, int16s, model_at, release, uint8s, uint32s
-from .network import allocate_scratch, apply_layer, layer_of
+from .network import allocate_scratch, apply_layer, layer_of, list_nearby
 from .simd import at_least, load_chunk, multiply_pairs, store, total
 
 
@@ -36,20 +36,6 @@ def _list_open_gaps(model: Record, gaps: Pointer, first: int, last: int, odds: P
     return count
 
 
-@kernel
-def _list_nearby(open_gaps: Pointer, open_count: int, distance: int, length: int, rows: Pointer) -> int:
-    count = following = 0
-    for index in range(open_count):
-        first, last = (
-            max(open_gaps[index] - distance, following),
-            min(open_gaps[index] + distance + 1, length),
-        )
-        for offset in range(2 * distance + 1):  # Always the same number of turns, so the branch is predictable.
-            rows[count + offset] = first + offset
-        count, following = count + last - first, last
-    return count
-
-
 def decode_dcn(
     model_address: int, codes_address: int, length: int, gaps_address: int, tags_address: int, odds_address: int
 ) -> int:
@@ -75,7 +61,7 @@ def decode_dcn(
             distance = (model.block_count - 1 - index) * model.reach
             listed, count = open_gaps, open_count
             if distance > 0:
-                listed, count = rows, _list_nearby(open_gaps, open_count, distance, size, rows)
+                listed, count = rows, list_nearby(open_gaps, open_count, distance, size, rows)
             apply_layer(layer_of(model, index), source, target, size, listed, count)
             source, target = target, source
         stride = layer_of(model, model.layer_count - 1).output_width

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..layout import JOB, LAYER, MODEL, OUTPUT
+from ..layout import JOB, LAYER, MODEL, OUTPUT, WORD_TAGGER
 
 Pointer = Any
 Record = Any
@@ -29,7 +29,15 @@ uint8s, uint16s, uint32s, int16s, int32s, int64s, float32s = (
     _cast_to(types.CPointer(getattr(types, name)))
     for name in ("uint8", "uint16", "uint32", "int16", "int32", "int64", "float32")
 )
-layer_at, model_at, job_at, output_at = (_cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, JOB, OUTPUT))
+layer_at, model_at, word_tagger_at, job_at, output_at = (
+    _cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, WORD_TAGGER, JOB, OUTPUT)
+)
+
+
+@intrinsic
+def as_int64s(typing_context: Any, pointer: Any) -> Any:
+    target = types.CPointer(types.int64)
+    return target(pointer), lambda context, builder, _, args: builder.bitcast(args[0], context.get_value_type(target))
 
 
 @intrinsic

@@ -53,6 +53,32 @@ def allocate_scratch(model: Record, length: int) -> tuple[int, int, Pointer, Poi
 
 
 @kernel
+def list_nearby(centres: Pointer, centre_count: int, distance: int, length: int, rows: Pointer) -> int:
+    """List, once each, the rows within `distance` of the ascending `centres`. Returns how many."""
+    count = following = 0
+    for index in range(centre_count):
+        first, last = (
+            max(centres[index] - distance, following),
+            min(centres[index] + distance + 1, length),
+        )
+        for offset in range(2 * distance + 1):  # Always the same number of turns, so the branch is predictable.
+            rows[count + offset] = first + offset
+        count, following = count + last - first, last
+    return count
+
+
+@kernel
+def best_of(scores: Pointer, count: int) -> int:
+    peak = scores[0]
+    for index in range(count):
+        peak = max(peak, scores[index])
+    index = 0
+    while scores[index] != peak:
+        index += 1
+    return index
+
+
+@kernel
 def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int) -> None:
     """Compute the listed rows of `target`, four at a time. Beyond `length` rows, the source counts as zeros."""
     width, stride, lowest = layer.input_width, layer.output_width, layer.lowest

@@ -7,7 +7,7 @@ than `room`, it is an upper bound, and the stage must be called again.
 from ...models.text_characters import DIGIT, EXTEND, LETTER, OTHER
 from ...models.text_hash_table import find_slot
 from ...models.text_rules import CUT, JOIN, SEALED, VERDICT
-from ...models.text_user_words import ROOT, edge_key, is_plain_entry
+from ...models.text_user_matching import ROOT, edge_key, is_word_entry
 from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import CLASS_MASK, FAILED
 from .compiling import kernel
@@ -53,7 +53,7 @@ def _add_dictionary_words(
         if in_trie:
             node = find_slot(trie, job.trie_bits, edge_key(node, wide(codes[end - 1])))
             in_trie = trie[2 * node] != 0
-            is_word = is_word or (end - start > 1 and is_plain_entry(trie[2 * node + 1]))
+            is_word = is_word or (end - start > 1 and is_word_entry(trie[2 * node + 1]))
         if is_word and (end == last or gaps[end] & SEALED != SEALED):
             count = _insert(terms, count, room, start, end)
     return count

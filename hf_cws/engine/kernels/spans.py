@@ -1,7 +1,6 @@
 """From code points to the spans of words: rules, user words and the model."""
 
-from ...models.text_rules import BLANK, CUT, JOIN, VERDICT, mark_gaps
-from ...models.text_user_words import apply_user_words
+from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT, mark_gaps
 from ..layout import FAILED
 from .compiling import kernel
 from .failures import raise_failure
@@ -18,7 +17,6 @@ from .native import (
     release_gil,
     take_gil,
     uint8s,
-    uint16s,
     uint32s,
 )
 
@@ -30,11 +28,6 @@ def mark_gaps_stage(codes: int, length: int, kinds: int, gaps: int) -> int:
     return 0
 
 
-def user_words_stage(codes: int, length: int, gaps: int, trie: int, bits: int, scratch: int) -> int:
-    apply_user_words(uint32s(codes), length, uint8s(gaps), int64s(trie), bits, uint16s(scratch))
-    return 0
-
-
 @kernel
 def settle_gaps(job_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
     """Decide every gap of one text. `tags` has two bytes for each character. False on failure."""
@@ -42,9 +35,17 @@ def settle_gaps(job_address: int, codes: int, length: int, gaps: int, tags: int)
     model = model_at(job.model)
     if not job.given_gaps:
         call(model.mark_gaps, (codes, length, model.kinds, gaps))
-    if job.trie:
-        call(job.apply_user_words, (codes, length, gaps, job.trie, job.trie_bits, tags))
+    if job.decode_with_user_words:
+        return call(job.decode_with_user_words, (job_address, codes, length, gaps, tags)) != 0
     return call(model.decode, (job.model, codes, length, gaps, tags, 0)) != 0
+
+
+@kernel
+def settle_text(job_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
+    """Decide the gaps and, if the job has tags, put each word's at its start."""
+    stage = job_at(job_address).tags_stage
+    is_whole = settle_gaps(job_address, codes, length, gaps, tags)
+    return is_whole and (not stage or call(stage, (job_address, codes, length, gaps, tags)) != 0)
 
 
 @kernel
@@ -87,11 +88,12 @@ def write_odds(model_address: int, codes: int, offsets_address: int, rows: int, 
         call(model.mark_gaps, (codes + 4 * at, length, model.kinds, rules))
         for index in range(length):
             uint8s(gaps)[index] = uint8s(rules)[index]
-        is_whole = (
-            is_whole and call(model.decode, (model_address, codes + 4 * at, length, gaps, memory, odds + 4 * at)) != 0
-        )
+        if not call(model.decode, (model_address, codes + 4 * at, length, gaps, memory, odds + 4 * at)):
+            is_whole = False
+            break
         for index in range(length):
-            if verdict := uint8s(rules)[index] & VERDICT:
+            verdict = uint8s(rules)[index] & VERDICT
+            if verdict != FREE:
                 float32s(odds)[at + index] = -_CERTAIN if verdict == JOIN else _CERTAIN
     release(memory)
     take_gil(thread)

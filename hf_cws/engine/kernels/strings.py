@@ -27,7 +27,7 @@ from .native import (
     uint32s,
     wide,
 )
-from .spans import list_results, settle_gaps
+from .spans import list_results, settle_text
 
 _CODE_BITS = 21
 _LONGEST_CACHED = 3
@@ -169,7 +169,7 @@ def segment_strings(state: int, texts: int) -> int:
     thread, is_whole = release_gil() if total > _GIL_FREE_LENGTH else 0, True
     for index in range(count):
         at, length = offsets[index], offsets[index + 1] - offsets[index]
-        is_whole = is_whole and settle_gaps(job_address, codes + 4 * at, length, gaps + at, tags + 2 * at)
+        is_whole = is_whole and settle_text(job_address, codes + 4 * at, length, gaps + at, tags + 2 * at)
     if thread:
         take_gil(thread)
 

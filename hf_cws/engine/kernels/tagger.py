@@ -27,7 +27,7 @@ from .native import (
     uint32s,
     wide,
 )
-from .network import allocate_scratch, apply_layer, layer_of
+from .network import allocate_scratch, apply_layer, best_of, layer_of
 
 _IMPOSSIBLE = -(1 << 29)
 _NODE_SIZE = 3
@@ -90,17 +90,6 @@ def _score_window(
 
 
 @kernel
-def _best(scores: Pointer, count: int) -> int:
-    peak = scores[0]
-    for index in range(count):
-        peak = max(peak, scores[index])
-    index = 0
-    while scores[index] != peak:
-        index += 1
-    return index
-
-
-@kernel
 def _start_words(model: Record, old: Pointer, new: Pointer, position: int, nodes: Pointer, node_count: int) -> int:
     """Reach the B and S states from the best word ends. Returns the new number of nodes.
 
@@ -108,7 +97,7 @@ def _start_words(model: Record, old: Pointer, new: Pointer, position: int, nodes
     """
     tags = model.tag_count
     ends, links = advance(old, 2 * tags), advance(old, 6 * tags)
-    best = _best(ends, 2 * tags)
+    best = best_of(ends, 2 * tags)
     advantages = advance(int32s(model.advantages), best * 2 * tags)
     for end in range(2 * tags):
         if end == best or ends[end] + advantages[end] > ends[best]:
@@ -159,14 +148,14 @@ def _step(
 
 @kernel
 def _add_emissions(states: Pointer, emissions: Pointer, count: int) -> None:
-    peak = states[_best(states, count)]  # Taken off, so that no text is long enough to overflow.
+    peak = states[best_of(states, count)]  # Taken off, so that no text is long enough to overflow.
     for state in range(count):
         states[state] = max(states[state] - peak + emissions[state], _IMPOSSIBLE)
 
 
 @kernel
 def _trace_back(model: Record, states: Pointer, nodes: Pointer, length: int, gaps: Pointer, tags: Pointer) -> None:
-    end = _best(advance(states, 2 * model.tag_count), 2 * model.tag_count)
+    end = best_of(advance(states, 2 * model.tag_count), 2 * model.tag_count)
     tag, node = end % model.tag_count, wide(states[6 * model.tag_count + end])
     while node != _NO_NODE:
         start = nodes[node * _NODE_SIZE]

@@ -22,7 +22,7 @@ from .native import (
     wide,
 )
 from .simd import load_16_bytes, store
-from .spans import list_results, settle_gaps
+from .spans import list_results, settle_text
 
 _SPACE, _NEWLINE = b" \n"
 
@@ -108,7 +108,7 @@ def segment_utf8(job: int, data: int, offsets_address: int, rows: int, longest: 
         text = uint8s(data + offsets[row])
         length = _decode(text, offsets[row + 1] - offsets[row] - (not output.word_ends), uint32s(codes), positions)
         found, count = spans, FAILED
-        if settle_gaps(job, codes, length, gaps, tags):
+        if settle_text(job, codes, length, gaps, tags):
             found, count = list_results(job, codes, length, gaps, spans)
         written = (
             FAILED if count == FAILED else _write_words(output, text, positions, int32s(found), count, written, words)

@@ -31,7 +31,8 @@ def _word_labels(sentences: Sequence[Sentence], pos_tags: Sequence[str]) -> np.n
     tags = np.zeros(len(words), np.int64)
     if pos_tags:
         tag_ids = {tag: index for index, tag in enumerate(pos_tags)}
-        tags = np.array([tag_ids[tag] for sentence in sentences for tag in sentence.pos], np.int64)
+        is_tagged = np.repeat([bool(row.pos) for row in sentences], [len(row.words) for row in sentences])
+        tags[is_tagged] = [tag_ids[tag] for sentence in sentences for tag in sentence.pos]
     word_ids = np.repeat(np.arange(len(words)), lengths)[character_kinds()[code_points("".join(words))] != SPACE]
     return 2 * tags[word_ids] + np.where(np.diff(word_ids, prepend=-1), 1, 2)
 
@@ -49,6 +50,7 @@ def encode_sentences(
     examples.columns["labels"] = labels
     heads = [config.standards.index(standard) for standard in by_standard]
     examples.row_columns["standard_ids"] = np.repeat([*heads, 0], [*map(len, by_standard.values()), len(unlabelled)])
+    examples.row_columns["is_tagged"] = np.array([bool(row.pos) for row in sentences] + [False] * len(unlabelled))
     return examples
 
 

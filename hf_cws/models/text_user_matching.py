@@ -1,0 +1,144 @@
+"""How a user's entries act on a text. As with `text_rules`, the engine compiles this source.
+
+A forced entry overrides the rules before the model runs. Any other is only *suggested*, and is weighed afterwards.
+Entries live in a trie laid out as one hash table of (edge, value) pairs. A node is the slot of the edge that leads
+to it. A value is 0, or a kind plus a payload << KIND_BITS.
+"""
+
+from .text_hash_table import expect_key, find_slot, home_slot
+from .text_rules import BLANK, CUT, FREE, JOIN, SEALED, VERDICT, Buffer
+
+FORCED, SUGGESTED = 1, 2  # The payload is the number of the word's tag, from 1, or 0.
+SPLIT = 3  # Bit n of the payload is a cut before character n. Bit 0 cuts at both ends too.
+KIND_BITS, KIND_MASK = 2, 3
+MAX_SPLIT_LENGTH = 60
+MAX_SUGGESTED_LENGTH = 6  # A longer entry would outweigh any doubt.
+CLAIMED = 8  # Set on the gap before each character of a forced entry's match.
+ROOT = -1
+# How far the log-odds of a cut at an entry's end may fall below 0, for each of its characters after the first.
+_DOUBT = 2.0
+_CODE_BITS = 21
+_LOOK_AHEAD = 8
+_CACHED_BITS = 15
+
+
+def edge_key(node: int, code: int) -> int:
+    return (node + 2) << _CODE_BITS | code
+
+
+def is_word_entry(value: int) -> bool:
+    return value & KIND_MASK == FORCED or value & KIND_MASK == SUGGESTED
+
+
+def find_entry(codes: Buffer, start: int, end: int, table: Buffer, bits: int) -> int:
+    """The value of exactly this string, or 0."""
+    node = ROOT
+    for index in range(start, end):
+        node = find_slot(table, bits, edge_key(node, codes[index] + 0))
+        if table[2 * node] == 0:
+            return 0
+    return table[2 * node + 1]
+
+
+def _entries_at(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, start: int) -> tuple[int, int, int]:
+    """The size and value of the longest forced entry here that cuts nothing sealed and overlaps no match.
+
+    Then the suggested entries here, as a mask with bit n for one of n characters.
+    """
+    size = value = suggested = 0
+    node, index = ROOT, start
+    while index < length and not gaps[index] & CLAIMED:
+        node = find_slot(table, bits, edge_key(node, codes[index] + 0))
+        if table[2 * node] == 0:
+            break
+        index, found = index + 1, table[2 * node + 1]
+        suggested |= (found & KIND_MASK == SUGGESTED) << min(index - start, MAX_SUGGESTED_LENGTH)
+        if found & 1 and (index == length or gaps[index] != SEALED):  # FORCED or SPLIT.
+            size, value = index - start, found
+    return size, value, suggested
+
+
+def _expect_entry(codes: Buffer, length: int, table: Buffer, bits: int, start: int) -> None:
+    """A large table is not in the cache, so announce the first lookups, guessing that each edge is at home."""
+    if bits > _CACHED_BITS and start + 3 <= length:
+        node = ROOT
+        for offset in range(3):
+            key = edge_key(node, codes[start + offset] + 0)
+            expect_key(table, bits, key)
+            node = home_slot(bits, key)
+
+
+def _claim(length: int, gaps: Buffer, start: int, size: int, value: int) -> None:
+    end, cuts = start + size, value >> KIND_BITS if value & KIND_MASK == SPLIT else 1
+    for offset in range(1, size):
+        gap = gaps[start + offset] + 0
+        if gap != SEALED and offset < MAX_SPLIT_LENGTH and cuts >> offset & 1:
+            gap = BLANK if gap == BLANK else CUT
+        elif gap != SEALED:
+            gap = JOIN
+        gaps[start + offset] = gap | CLAIMED
+    gaps[start] = (CUT if cuts & 1 else gaps[start] + 0) | CLAIMED
+    if cuts & 1 and end < length and gaps[end] != BLANK:
+        gaps[end] = gaps[end] & CLAIMED | CUT
+
+
+def match_user_words(
+    codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, sizes: Buffer, suggested: Buffer
+) -> int:
+    """Rewrite `gaps` so that each forced entry is a word: the longest first, then the leftmost.
+
+    Fill `suggested` with the mask of the suggested entries at each character, and return all those masks combined.
+    `sizes` is scratch space of `length` bytes.
+    """
+    first = reach = longest = combined = 0
+    for start in range(_LOOK_AHEAD):
+        _expect_entry(codes, length, table, bits, start)
+    for start in range(length):
+        _expect_entry(codes, length, table, bits, start + _LOOK_AHEAD)
+        size, _, mask = (0, 0, 0) if gaps[start] == SEALED else _entries_at(codes, length, gaps, table, bits, start)
+        sizes[start], suggested[start], combined = size, mask, combined | mask
+        first = start if start >= reach else first
+        reach, longest = max(reach, start + size), max(longest, size)
+        # Once no later match can overlap those in [first, reach), they can be settled.
+        while (longest > 0) & (start + 1 == reach):
+            wanted, longest = longest, 0
+            for index in range(first, reach):
+                if (
+                    sizes[index] == wanted
+                ):  # If a longer match overlaps it, the longest that still fits takes its place.
+                    size, value, _ = _entries_at(codes, length, gaps, table, bits, index)
+                    sizes[index] = size if size < wanted else 0
+                    if size == wanted:
+                        _claim(length, gaps, index, size, value)
+                longest = max(longest, sizes[index] + 0)
+    return combined
+
+
+def _may_cut(length: int, gaps: Buffer, decided: Buffer, odds: Buffer, index: int, size: int) -> bool:
+    if index >= length:
+        return index == length
+    verdict = gaps[index] & VERDICT
+    is_plausible = (decided[index] & VERDICT == CUT) | (odds[index] > -_DOUBT * (size - 1))
+    return (verdict != JOIN) & ((verdict != FREE) | is_plausible)
+
+
+def accept_suggestions(
+    length: int, gaps: Buffer, suggested: Buffer, combined: int, decided: Buffer, odds: Buffer
+) -> bool:
+    """Make a word of each suggested entry at whose two ends the model cuts, or is in doubt: the longest first.
+
+    `decided` is what the model made of `gaps`, and `odds` are its log-odds of a cut. The verdicts are added to
+    `gaps`, where they keep out the entries that overlap. Returns whether any of them contradicts `decided`.
+    """
+    differs = False
+    for size in range(MAX_SUGGESTED_LENGTH, 1, -1):
+        for start in range(length if combined >> size & 1 else 0):
+            if suggested[start] >> size & 1 and (
+                _may_cut(length, gaps, decided, odds, start, size)
+                & _may_cut(length, gaps, decided, odds, start + size, size)
+            ):
+                for index in range(start, min(start + size + 1, length)):
+                    if gaps[index] != BLANK:
+                        gaps[index] = CUT if index == start or index == start + size else JOIN
+                        differs |= gaps[index] != decided[index] & VERDICT
+    return differs
