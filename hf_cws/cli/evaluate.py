@@ -42,13 +42,13 @@ def _print_table(scores: dict[str, Any], by_tag: bool) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..corpora.catalogue import find_source
-    from ..corpora.formats import read_file, read_word_list
+    from ..corpora.formats import read_predictions, read_word_list
     from ..evaluation import head_for, run_segmenter, score_sentences
 
     source = find_source(corpus_entry(args, args.gold, args.split), args.data_dir)
     gold = source.sentences()
     if args.predictions:
-        predicted = read_file(args.predictions, encoding=args.encoding)
+        predicted = read_predictions(args.predictions, gold, args.encoding)
     else:
         segmenter = load_segmenter(args)
         if not args.standard and (head := head_for(source.standard, segmenter.standards)):
