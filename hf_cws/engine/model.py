@@ -10,13 +10,13 @@ from ..models.text_shapes import character_shapes, tags_by_shapes
 from ..models.text_vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
 from .checkpoint import Affine, Checkpoint
 from .folding import FirstLayer, fold_first_layer
-from .layout import BIGRAM_STEP, MODEL, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WINDOW
+from .layout import BIGRAM_STEP, INT16_LIMIT, MODEL, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WINDOW
 from .machine_code import kernel_address, prepare_kernels
 from .quantising import (
-    SUM_HEADROOM,
     SUM_LIMIT,
     Network,
     Probe,
+    largest_by_channel,
     pad,
     padded,
     run,
@@ -28,6 +28,7 @@ from .quantising import (
 )
 from .word_tagger import CompiledWordTagger
 
+_FIRST_HEADROOM = 2.5  # The first block adds up several rounded rows, so it needs the finest steps.
 _PRODUCTS_BETWEEN_SIGNALS = 10**10  # A few tenths of a second.
 
 
@@ -72,7 +73,7 @@ class CompiledModel(Network):
         bigrams = Probe(sample_rows(first.bigram_vectors, 0), step_for(first.bigram_vectors))
         bigram_sums = run(first.bigram_layer, bigrams.values)
         sums = bigram_sums + _span_sums(first, checkpoint.vocabulary)
-        step = step_for(sums, SUM_HEADROOM)
+        step = largest_by_channel(sums) * _FIRST_HEADROOM / INT16_LIMIT
         self._add_layer(first.bigram_layer, bigrams, sums, step, relu=False, input_padding=BIGRAM_STEP)
         lexicon_spans = [self._hold(pad(to_int16(spans, step))) for spans in first.lexicon_spans]
         self._fields.update(
@@ -112,13 +113,12 @@ class CompiledModel(Network):
         layer = Affine(np.zeros((1, 1, width)), np.zeros(1))
         if margin:
             layer = checkpoint.affine(f"heads.{self.head}.exit", 1, width)
+        weight = layer.weight[0] * probe.step
         # The bias is added to the int32 sum, so each may fill half of it.
-        weight_step = (
-            2 * weight_steps(layer.weight[0], np.abs(run(layer, probe.values) - layer.bias).max(), probe.step)[0]
-        )
-        self._score_steps[1] = step = max(weight_step * probe.step, 2 * abs(layer.bias[0]) / SUM_LIMIT)
+        finest = weight_steps(weight, run(layer, probe.values) - layer.bias)[0]
+        self._score_steps[1] = step = 2 * max(finest, abs(layer.bias[0]) / SUM_LIMIT)
         self._fields.update(
-            exit_weights=self._hold(pad(to_int16(layer.weight[0, 0], step / probe.step))),
+            exit_weights=self._hold(pad(to_int16(weight[0], step))),
             exit_bias=round(layer.bias[0] / step),
             exit_margin=round(min(margin / step, 2 * SUM_LIMIT)),
         )
@@ -127,7 +127,7 @@ class CompiledModel(Network):
         """Returns the step of the scores."""
         width = checkpoint.config["hidden_size"]
         probe = self._extend(checkpoint.affine(f"heads.{self.head}.hidden", width, width), probe)
-        return self._extend(checkpoint.affine(f"heads.{self.head}.output", 4, width), probe, relu=False).step
+        return self._add_scores(checkpoint.affine(f"heads.{self.head}.output", 4, width), probe)
 
     def _add_attention(self, checkpoint: Checkpoint, probe: Probe) -> None:
         config = checkpoint.config
@@ -149,13 +149,13 @@ class CompiledModel(Network):
         if parts == 2:  # A context is a mean of rows, so it has their step, and the probe takes the row itself.
             self._add_attention(checkpoint, probe)
             layer6.weight = pad(layer6.weight).reshape(width, 1, -1)
-            probe = Probe(np.tile(pad(probe.values), 2), probe.step)
+            probe = Probe(np.tile(pad(probe.values), 2), np.tile(pad(np.broadcast_to(probe.step, width)), 2))
         probe = self._extend(checkpoint.affine("layer7", width, width), self._extend(layer6, probe))
         layer8 = checkpoint.affine("layer8", 4 * tags, width)
         if self.head:
             corrections = checkpoint.tensor("corrections", len(self.standards) - 1, 4 * tags, width)
             layer8.weight = layer8.weight + corrections[self.head - 1, :, None]
-        step = self._extend(layer8, probe, relu=False).step
+        step = self._add_scores(layer8, probe)
         across = np.rint(checkpoint.tensor("crf.across", 2 * tags, 2 * tags) / step).astype(np.int32)
         self._fields.update(
             tag_count=tags,

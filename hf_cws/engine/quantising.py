@@ -4,7 +4,7 @@ Each layer's output has one *step*, the real value of one int16 unit. It is set 
 *probe*, through the float layers, with room to spare for real text, so a checkpoint needs no calibration data.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,18 +13,19 @@ from .layout import INT16_LIMIT, LAYER, WIDTH_STEP
 from .machine_code import LANES, address_of, call_kernel
 
 PROBE_LENGTH = 512
-HEADROOM = 4  # Beyond this many times the probe's largest, an activation saturates.
-SUM_HEADROOM = 8  # A sum would wrap around instead, so it gets more.
+HEADROOM = 6  # Beyond this many times the probe's largest, an activation saturates.
+SCORE_HEADROOM = 2
+SUM_HEADROOM = 4
 SUM_LIMIT = 2**31 - 2**24  # Leaves room for the rounding of the weights.
 _ALIGNMENT = 64
 _SPREAD = np.arange(1, PROBE_LENGTH + 1) ** 2 * (5**0.5 - 1) / 2 % 1
 
 
 class Probe(NamedTuple):
-    """A layer's output for the made-up input, and its step."""
+    """A layer's output for the made-up input, and its step. A step for each channel is folded into the next layer."""
 
     values: np.ndarray
-    step: float
+    step: Any
 
 
 def padded(size: int, step: int) -> int:
@@ -42,8 +43,7 @@ def step_for(values: np.ndarray, headroom: float = 1) -> float:
 
 
 def to_int16(values: np.ndarray, step: float | np.ndarray) -> np.ndarray:
-    # Spans may wrap around: so does their sum, which comes out right if it is in range.
-    return np.rint(values / step).astype(np.int32).astype(np.int16)
+    return np.rint(values / step).clip(-INT16_LIMIT, INT16_LIMIT).astype(np.int16)
 
 
 def spread(seed: int) -> np.ndarray:
@@ -61,13 +61,20 @@ def run(layer: Affine, values: np.ndarray) -> np.ndarray:
     return sum((np.roll(values, -tap, axis=0) @ layer.weight[:, tap].T for tap in taps), start=layer.bias)
 
 
-def weight_steps(weight: np.ndarray, largest_sum: float, input_step: float) -> np.ndarray:
+def largest_by_channel(values: np.ndarray) -> np.ndarray:
+    """A channel that the probe hardly stirs may answer to real text, so none counts as under half the largest."""
+    sizes = np.abs(values).max(axis=0)
+    return np.maximum(sizes, sizes.max() / 2 or 1)
+
+
+def weight_steps(weight: np.ndarray, probe_sums: np.ndarray) -> np.ndarray:
     """For each row, the finest step with which no input overflows an int32 sum, or else none that is near the probe.
 
     A wide layer needs the second: what all its inputs could add up to is thousands of times what they ever do.
+    `weight` applies to the int16 inputs as they stand.
     """
     sizes = np.abs(weight)
-    sums = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_sum / input_step)
+    sums = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_by_channel(probe_sums))
     steps = np.maximum(sizes.max(axis=1, initial=0) / INT16_LIMIT, sums / SUM_LIMIT)
     return np.where(steps > 0, steps, 1)
 
@@ -107,15 +114,14 @@ class Network:
         return self._hold(np.array([self._fields.get(name, 0) for name in kind.names or ()], np.int64))
 
     def _add_layer(
-        self, layer: Affine, source: Probe, sums: np.ndarray, step: float, relu: bool, input_padding: int = WIDTH_STEP
+        self, layer: Affine, source: Probe, sums: np.ndarray, step: Any, relu: bool, input_padding: int = WIDTH_STEP
     ) -> None:
-        weight = pad(pad(layer.weight, input_padding), axis=0)
-        outputs, taps, inputs = weight.shape
-        weight = weight.reshape(outputs, taps * inputs)
-        steps = weight_steps(weight, np.abs(sums - layer.bias).max(), source.step)
-        groups = to_int16(weight, steps[:, None]).reshape(outputs // LANES, LANES, taps * inputs // 2, 2)
-        scales = (steps * source.step / step).astype(np.float32)
-        biases = (pad(layer.bias) / step).astype(np.float32)
+        weight = pad(layer.weight * source.step, input_padding)
+        outputs, taps, inputs = padded(len(weight), WIDTH_STEP), *weight.shape[1:]
+        weight = weight.reshape(len(weight), taps * inputs)
+        steps = weight_steps(weight, sums - layer.bias)
+        groups = pad(to_int16(weight, steps[:, None]), axis=0).reshape(outputs // LANES, LANES, taps * inputs // 2, 2)
+        scales, biases = (pad(values / step).astype(np.float32) for values in (steps, layer.bias))
         addresses = map(self._hold, (groups.transpose(0, 2, 1, 3), scales, biases))
         lowest = 0 if relu else -INT16_LIMIT
         self._layers.append((*addresses, lowest, taps, taps // 2, inputs, outputs, outputs))
@@ -126,3 +132,10 @@ class Network:
         values = np.maximum(sums, 0) if relu else sums
         self._add_layer(layer, source, sums, step := step_for(values, HEADROOM), relu)
         return Probe(values, step)
+
+    def _add_scores(self, layer: Affine, source: Probe) -> float:
+        """Add the last layer, and return its step. Only differences of scores matter, so their mean is taken off."""
+        layer = Affine(layer.weight - layer.weight.mean(axis=0), layer.bias - layer.bias.mean())
+        sums = run(layer, source.values)
+        self._add_layer(layer, source, sums, step := step_for(sums, SCORE_HEADROOM), relu=False)
+        return step

@@ -29,7 +29,7 @@ class CompiledWordTagger(Network):
         self._fields.update({name: self._hold(pad(to_int16(table, probe.step))) for name, table in tables.items()})
         for index, inputs in enumerate((size, width)):
             probe = self._extend(checkpoint.affine(f"tagger.convolutions.{index}", width, inputs, taps=3), probe)
-        self._extend(checkpoint.affine("tagger.output", tags, width), probe, relu=False)
+        self._add_scores(checkpoint.affine("tagger.output", tags, width), probe)
         self._fields.update(reach=1, halo=2)
         self.address = self._hold_record(WORD_TAGGER, tags)
 

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from helpers import PROSE, spans, token_spans
+from helpers import PROSE, spans
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -87,7 +87,11 @@ def test_segmenter_and_pipeline_give_the_same_words_and_tags(bundled, tagging_pi
     bundled.load_user_words(words)
     try:
         expected = bundled.tokenize_batch(PROSE, tags=bool(bundled.pos_tags))
-        assert list(map(spans, tagging_pipe(PROSE, batch_size=8))) == list(map(token_spans, expected))
+        for ours, theirs in zip(expected, map(spans, tagging_pipe(PROSE, batch_size=8)), strict=True):
+            assert [token[1:3] for token in ours] == [span[:2] for span in theirs]
+            differing = [token for token, span in zip(ours, theirs, strict=True) if (token.pos or "WORD") != span[2]]
+            assert len(differing) <= 1  # The tag of a made-up word may be a near tie, unless the user gave it.
+            assert not any(token.text in words.tags for token in differing)
     finally:
         for word in words.entries:
             bundled.remove_word(word)

@@ -9,7 +9,7 @@ from ..layout import BIGRAM_STEP, CLASS_MASK, ROW_MASK, ROW_SHIFT, THIRD_MASK, T
 from .compiling import kernel
 from .native import Pointer, Record, advance, int16s, int64s, prefetch, uint16s, wide
 from .network import apply_layer, layer_of
-from .simd import add, load_bigram_part, load_chunk, store
+from .simd import add_saturating, load_bigram_part, load_chunk, store
 
 _PREFETCHED_PARTS = 3  # All of a narrow model's span. The processor follows a longer one by itself.
 
@@ -89,7 +89,7 @@ def _add_spans(
         sums, additions = advance(target, part - model.reach * width), advance(spans, part)
         for index in range(count):
             at = starts[index] * width
-            store(sums, at, add(load_chunk(sums, at), load_chunk(additions, kinds[index] * rows * width)))
+            store(sums, at, add_saturating(load_chunk(sums, at), load_chunk(additions, kinds[index] * rows * width)))
 
 
 @kernel

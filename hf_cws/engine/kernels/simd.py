@@ -81,6 +81,15 @@ def add(typing_context: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def add_saturating(typing_context: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(first.llvm, [first.llvm] * 2), f"llvm.sadd.sat.v{first.lanes}i{first.bits}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return first(first, second), generate
+
+
+@intrinsic
 def at_least(typing_context: Any, vector: Any, lowest: Any) -> Any:
     return vector(vector, types.int64), lambda context, builder, signature, args: _limit(builder, args[0], "<", args[1])
 
