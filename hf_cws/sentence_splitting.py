@@ -17,6 +17,7 @@ _MARKS = re.compile(
     )""",
     re.VERBOSE,
 )
+_ANY_END = re.compile(f"[{_STOPS}{_PERIODS}…]")
 _TAIL = re.compile(rf"(?:[{_CLOSERS}]++[{_STOPS}{_PERIODS}…{_TRAILERS}]*+)*+")
 _GOES_ON = re.compile(r"\s*+[，,、；;：:]")
 _GOES_ON_AFTER_QUOTE = re.compile(r"的(?!确|確)|之[类類]|等(?![到了一等])|[这這那](?:句|[样樣]的)|地[一喊叫说說问問]")
@@ -81,7 +82,8 @@ def sentences(text: str) -> list[Sentence]:
     found, offset = [], 0
     for whole_line in text.splitlines(keepends=True):
         line, start = whole_line.rstrip(), 0
-        for end in (*_ends(line), len(line)):
+        may_split = _ANY_END.search(line, 0, len(line) - 1)
+        for end in (*_ends(line), len(line)) if may_split else (len(line),):
             if sentence := line[start:end].lstrip():
                 found.append(Sentence(sentence, offset + end - len(sentence), offset + end))
             start = end

@@ -37,6 +37,8 @@ def load_segmenter(args: argparse.Namespace, standard: str | None = None) -> "Se
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:
     add_encoding(parser)
-    parser.add_argument("--format", help="words, slash, underscore, conllu, bmes, sighan or ctb; default: recognised")
+    parser.add_argument(
+        "--format", help="the layout, such as words, slash, conllu, columns or json; default: recognised"
+    )
     parser.add_argument("--name", help="which corpus of a folder: pku, msr, as, cityu, ctb5, ctb6 or ctb7")
     parser.add_argument("--data-dir", default=".", help="the folder of the data sets that recipes name")

@@ -5,11 +5,22 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ..locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER
 from .options import Commands, add_model, load_segmenter
-from .streams import add_input, add_output, identity, input_files, input_kind, named_kind, open_output, read_batches
+from .streams import (
+    add_input,
+    add_output,
+    identity,
+    input_files,
+    input_kind,
+    named_kind,
+    open_output,
+    read_batches,
+    read_line_blocks,
+)
 
 if TYPE_CHECKING:
     from ..segmenter import Segmenter
@@ -35,16 +46,22 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--drop-stop-words", action="store_true", help="leave out stop words and punctuation")
         add_model(parser, model)
         if name == "segment":
-            parser.add_argument("--search", action="store_true", help="add the shorter words inside long ones")
+            parser.add_argument(
+                "--search",
+                dest="mode",
+                action="store_const",
+                const="search",
+                help="add the shorter words inside long ones",
+            )
         else:
             parser.add_argument("--tagset", choices=["upos"], help="universal tags; default: the model's own")
-        parser.set_defaults(run=run, with_tags=name == "tag", search=False, tagset=None)
+        parser.set_defaults(run=run, with_tags=name == "tag", mode="default", tagset=None)
 
 
 def _output_format(args: argparse.Namespace) -> str | None:
     """None stands for the input's own records."""
     kind, named = input_kind(args), named_kind(args.output)
-    if args.format == "conllu" and (args.search or args.drop_stop_words):
+    if args.format == "conllu" and (args.mode == "search" or args.drop_stop_words):
         raise ValueError("CoNLL-U holds every word once; use --search and --drop-stop-words with plain or jsonl.")
     keeps_records = kind != "lines" and args.format in (None, kind)
     if named == "parquet" and not (keeps_records and kind == "parquet"):
@@ -58,24 +75,32 @@ def _output_format(args: argparse.Namespace) -> str | None:
     return None if keeps_records else args.format or "plain"
 
 
-def _convert(segmenter: "Segmenter", args: argparse.Namespace, batch: "Batch", texts_before: int, threads: int) -> Any:
+def _convert(segmenter: "Segmenter", args: argparse.Namespace, batch: "Batch", before: int, threads: int) -> list[Any]:
+    """What to write for a batch that follows `before` texts."""
     from ..streaming.batches import tokenize
     from ..streaming.formats import WRITERS
 
     tagset = None if args.format == "conllu" else args.tagset  # CoNLL-U has a column for each.
-    tokens = tokenize(segmenter, batch.texts, "search" if args.search else "default", args.with_tags, tagset, threads)
+    tokens = tokenize(segmenter, batch.texts, args.mode, args.with_tags, tagset, threads)
     if args.drop_stop_words:
         tokens = tokens.without_stop_words()
     if batch.with_tokens and args.format is None:
-        return batch.with_tokens(tokens)
-    return WRITERS[args.format](batch.texts, tokens, texts_before)
+        lines = batch.with_tokens(tokens)
+    else:
+        lines = WRITERS[args.format](batch.texts, tokens, before)
+    return [lines if args.writes_parquet else lines.to_utf8() if args.kind == "jsonl" else lines.data.data]
 
 
-def _jobs(segmenter: "Segmenter", args: argparse.Namespace) -> Iterator[Callable[[int], Any]]:
-    texts_before = 0
+def _jobs(segmenter: "Segmenter", args: argparse.Namespace) -> Iterator[Callable[[int], list[Any]]]:
+    is_plain = (args.kind, args.format) == ("lines", "plain") and not (args.with_tags or args.drop_stop_words)
+    if is_plain and input_files(args):
+        # The engine can space words by itself, which saves a fifth of the time of the commonest job.
+        yield from (partial(segmenter._cut_lines, block, mode=args.mode) for block in read_line_blocks(args))
+        return
+    before = 0
     for batch in read_batches(args, None if args.format else args.new_column):
-        yield partial(_convert, segmenter, args, batch, texts_before)
-        texts_before += len(batch.texts)
+        yield partial(_convert, segmenter, args, batch, before)
+        before += len(batch.texts)
 
 
 def _results(jobs: Iterable[Callable[[int], Any]], threads: int, is_stored: bool) -> Iterator[Any]:
@@ -96,18 +121,19 @@ def _results(jobs: Iterable[Callable[[int], Any]], threads: int, is_stored: bool
 
 
 def run(args: argparse.Namespace) -> None:
-    args.format, files, segmenter = _output_format(args), input_files(args), load_segmenter(args)
+    args.kind, args.format, files = input_kind(args), _output_format(args), input_files(args)
+    args.writes_parquet, segmenter = (args.kind, args.format) == ("parquet", None), load_segmenter(args)
     if args.with_tags:
         segmenter._require_tags()
-    kind, is_stored = input_kind(args), bool(files) and all(identity(file, 0) for file in files)
-    results = _results(_jobs(segmenter, args), segmenter.threads, is_stored)
+    is_stored = bool(files) and all(identity(file, 0) for file in files)
+    pieces = chain.from_iterable(_results(_jobs(segmenter, args), segmenter.threads, is_stored))
     with open_output(args) as output:
-        if args.format is None and kind == "parquet":
+        if args.writes_parquet:
             from ..streaming.parquet_tables import write_batches
 
-            write_batches(results, output)
+            write_batches(pieces, output)
             return
-        for lines in results:
-            output.write(lines.to_utf8() if kind == "jsonl" else lines.data.data)
+        for piece in pieces:
+            output.write(piece)
             if not is_stored:
                 output.flush()

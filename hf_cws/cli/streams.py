@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -107,7 +108,8 @@ def open_output(args: argparse.Namespace) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _progress(args: argparse.Namespace, files: list[str], is_wanted: bool) -> Iterator[OnProgress]:
+def _progress(args: argparse.Namespace, is_wanted: bool) -> Iterator[OnProgress]:
+    files = input_files(args)
     is_printing = getattr(args, "prints_as_it_reads", True) and not _to_file(args) and sys.stdout.isatty()
     if not (is_wanted and files and sys.stderr.isatty()) or is_printing:
         yield None
@@ -119,42 +121,47 @@ def _progress(args: argparse.Namespace, files: list[str], is_wanted: bool) -> It
         yield bar.update
 
 
+def read_line_blocks(args: argparse.Namespace, progress: bool = True) -> Iterator[str]:
+    """The files as runs of whole lines."""
+    with _progress(args, progress) as on_progress:
+        for file in input_files(args):
+            yield from read_blocks(file, args.encoding, on_progress)
+
+
+def _read_records(args: argparse.Namespace, new_column: str | None, on_progress: OnProgress) -> Iterator["Batch"]:
+    kind, name = input_kind(args), args.column if args.field is None else args.field
+    if kind == "jsonl":
+        from ..streaming.json_lines import read_field
+
+        read = partial(read_field, field=name, new_field=new_column, encoding=args.encoding)
+    elif kind == "parquet":
+        from ..streaming.parquet_tables import read_column
+
+        read = partial(read_column, column=name, new_column=new_column)
+    else:
+        from ..streaming.csv_tables import CsvReader
+
+        read = partial(CsvReader(name, new_column, args.encoding).read)
+    for file in input_files(args):
+        yield from read(file, on_progress=on_progress)
+
+
 def read_batches(args: argparse.Namespace, new_column: str | None = None, progress: bool = True) -> Iterator["Batch"]:
     """The texts of the arguments, or of the files' lines, field or column. `new_column` is to hold their tokens."""
     from ..streaming.batches import Batch
+    from ..streaming.json_lines import records_batch
     from ..streaming.string_arrays import Strings
 
-    files, kind, name = input_files(args), input_kind(args), args.column if args.field is None else args.field
-    with _progress(args, files, progress) as on_progress:
-        if not files:
-            texts = [_decoded(text, args.encoding) for text in args.texts]
-            if kind == "jsonl":
-                from ..streaming.json_lines import records_batch
-
-                yield records_batch(texts, name, new_column, "the arguments", 0)
-            elif kind != "lines":
-                raise ValueError("--column reads a table; give it with --input, or on standard input.")
-            else:
-                yield Batch(Strings.of(texts))
-        elif kind == "lines":
-            blocks = (block for file in files for block in read_blocks(file, args.encoding, on_progress))
-            yield from (Batch(Strings.of_lines(block)) for block in blocks)
-        elif kind == "jsonl":
-            from ..streaming.json_lines import read_field
-
-            for file in files:
-                yield from read_field(file, name, new_column, args.encoding, on_progress)
-        elif kind == "parquet":
-            from ..streaming.parquet_tables import read_column
-
-            for file in files:
-                yield from read_column(file, name, new_column, on_progress)
-        else:
-            from ..streaming.csv_tables import CsvReader
-
-            reader = CsvReader(name, new_column, args.encoding)
-            for file in files:
-                yield from reader.read(file, on_progress)
+    texts = [] if input_files(args) else [_decoded(text, args.encoding) for text in args.texts]
+    if input_kind(args) == "lines":
+        yield from map(Batch, [Strings.of(texts)] if texts else map(Strings.of_lines, read_line_blocks(args, progress)))
+    elif texts and args.field is not None:
+        yield records_batch(texts, args.field, new_column, "the arguments", 0)
+    elif texts:
+        raise ValueError("--column reads a table; give it with --input, or on standard input.")
+    else:
+        with _progress(args, progress) as on_progress:
+            yield from _read_records(args, new_column, on_progress)
 
 
 def read_texts(args: argparse.Namespace, progress: bool = True) -> Iterator[list[str]]:

@@ -17,13 +17,13 @@ from .text_user_words import UserWords
 _SAMPLE_LINES = 200
 _LONGEST_LINE = 1000
 _HASH_WORD = re.compile(r"#(?:[^\s#]+#|[a-z]+)(?:\s+\d+)?(?:\s+[a-z]{1,4})?\s*|#[^\s#]+\t.*")  # #话题#, #ifdef
-_OPEN_QUOTE = re.compile(r'(?:(?:"(?:[^"]|"")*+"|[^",;][^,;]*+|)[,;])++"(?:[^"]|"")*+')
+_OPEN_QUOTE = re.compile(r'(?:(?:"(?:[^"]|"")*+"|[^",;][^,;]*+|)[,;])*+"(?:[^"]|"")*+')
 _CEDICT_LINE = re.compile(r"(\S+) (\S+) \[[^\]]*\] /.*")
 _JSON = re.compile(r'\s*[\[{]\s*(?:["{].*)?')
 _LIST_MARKS = re.compile(r"[\s,;，；、]+")
 
 
-def _content_lines(lines: Iterable[str], origin: File) -> Iterator[tuple[int, str]]:
+def _content_lines(lines: Iterable[str], origin: File, is_table: bool) -> Iterator[tuple[int, str]]:
     """Numbered lines, without blanks and comments. A quoted cell that holds line breaks is put on one line."""
     numbered = enumerate(lines, start=1)
     for number, line in numbered:
@@ -33,7 +33,8 @@ def _content_lines(lines: Iterable[str], origin: File) -> Iterator[tuple[int, st
         start = line.lstrip()[:2]
         if not start or start == "//" or (start[0] == "#" and not _HASH_WORD.fullmatch(line)):
             continue
-        while '"' in line and len(line) <= _LONGEST_LINE and _OPEN_QUOTE.fullmatch(line):
+        may_be_quoted = '"' in (line if is_table else line[1:])  # In a plain list, a word may start with a quote.
+        while may_be_quoted and len(line) <= _LONGEST_LINE and _OPEN_QUOTE.fullmatch(line):
             if (following := next(numbered, None)) is None:
                 raise line_error(origin, number, "a quote is never closed")
             line += f" {following[1]}"
@@ -60,7 +61,8 @@ def _listed_words(line: str) -> list[str]:
 
 def parse_entries(lines: Iterable[str], origin: File) -> Iterator[tuple[int, Entry]]:
     """Each entry's line number, with its word, count and tag. Lines that are read in part give one warning."""
-    sample = _sample(numbered := _content_lines(lines, origin))
+    is_table = plain_name(origin).lower().endswith((".csv", ".tsv"))
+    sample = _sample(numbered := _content_lines(lines, origin, is_table))
     if not sample:
         return
     number, line = sample[0]
@@ -73,7 +75,7 @@ def parse_entries(lines: Iterable[str], origin: File) -> Iterator[tuple[int, Ent
     if len(sample) == 1 and (words := _listed_words(line)):
         yield from ((number, (word, None, None)) for word in words)
         return
-    layout = find_layout([line for _, line in sample], plain_name(origin).lower().endswith((".csv", ".tsv")))
+    layout = find_layout([line for _, line in sample], is_table)
     plain_line, first_complaint, complaints = layout.plain_line(), None, 0
 
     def complain(problem: str) -> None:

@@ -83,20 +83,33 @@ def _separates(line: str, separator: str, is_table: bool) -> bool:
     return separator.isascii() and (is_table or bool(HAN.search(line) and not _ENDS_IN_A_COUNT.search(line)))
 
 
-def _is_header(cells: list[str], below: list[list[str]], separator: str | None, is_table: bool) -> bool:
+def _looks_like_header(cells: list[str], below: list[list[str]], separator: str | None, is_table: bool) -> bool:
     filled = [cell for cell in cells if cell]
     if any(map(is_attribute, filled)):
         return False
     if len(filled) == 1:  # In a plain list, 关键词 is a word like any other.
         return (is_table or (len(cells) > 1 and not cells[0])) and _column(filled, _NAMES[0]) is not None
-    named = sum(map(_is_named, filled))
-    if named > 1 or separator is None:
-        return named > 1
+    if separator is None:
+        return False
     # Names that we do not know still stand out above a column of numbers.
-    return (named > 0 or separator != "\t") and any(
+    return (separator != "\t" or any(map(_is_named, filled))) and any(
         name and not any(map(str.isdigit, name)) and all(as_count(cell) is not None for cell in column)
         for name, column in zip(cells, zip_longest(*below, fillvalue=""), strict=False)
     )
+
+
+def _header_lines(rows: list[list[str]], separator: str | None, is_table: bool) -> int:
+    """How many lines the header takes, with the titles above it."""
+    top = rows[: _MOST_TITLE_LINES + 1 if separator else 1]
+    for index, cells in enumerate(top):
+        if any(map(is_attribute, filter(None, cells))):
+            break
+        if sum(map(_is_named, cells)) > 1:
+            return index + 1
+    # With fewer known names to go by, it is the first line that is no title.
+    index = next((index for index, cells in enumerate(top) if sum(map(bool, cells)) > 1), 0)
+    found = (at for at in (0, index) if rows and _looks_like_header(rows[at], rows[at + 1 :], separator, is_table))
+    return next(found, -1) + 1
 
 
 def _word_column(rows: list[list[str]], separator: str | None) -> int:
@@ -126,13 +139,8 @@ def find_layout(lines: list[str], is_table: bool) -> Layout:
     commonest = max(uses, key=uses.__getitem__)
     layout = Layout(separator := commonest if 2 * uses[commonest] > len(lines) else None)
     rows = [split_cells(line, separator) for line in lines]
-    header: list[str] = []
-    for index, cells in enumerate(rows[: _MOST_TITLE_LINES + 1]):
-        if _is_header(cells, rows[index + 1 :], separator, is_table):
-            header, rows, layout.header_lines = cells, rows[index + 1 :], index + 1
-            break
-        if separator is None or sum(map(bool, cells)) > 1:  # No title, so no header can follow.
-            break
+    layout.header_lines = _header_lines(rows, separator, is_table)
+    header, rows = rows[layout.header_lines - 1] if layout.header_lines else [], rows[layout.header_lines :]
     if len(header) == 1:
         layout.separator = separator or ","  # A spreadsheet of one column, whose cells are whole words.
     word, count, tag = (_column(header, names) for names in _NAMES[:3])

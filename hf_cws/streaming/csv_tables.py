@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +25,13 @@ _MOST_HEADER_LINES = 10
 _MOST_HEADER_CHARACTERS = 100_000
 
 
+class _Header(NamedTuple):
+    names: list[str]
+    separator: str
+    end: int
+    row_number: int
+
+
 def _with_cells(pieces: Strings, is_row: np.ndarray, cells: Strings, separator: str) -> Strings:
     quote = either(cells.holding(f'{separator}"\r\n'), '"', "")
     records = 2 * np.arange(len(cells))
@@ -35,70 +43,80 @@ def _with_words(pieces: Strings, is_row: np.ndarray, separator: str, tokens: Tok
     return _with_cells(pieces, is_row, spaced_words(tokens), separator)
 
 
+def _names(line: str, separator: str, column: str) -> list[str]:
+    """A header's names, with `column` for the one that differs from it only by case or padding."""
+    names = next(csv.reader(line.removeprefix(_MARK).splitlines(keepends=True), delimiter=separator), [])
+    return names if column in names else [column if name.strip().lower() == column.lower() else name for name in names]
+
+
+def _find_header(head: str, column: str, file: File) -> _Header:
+    """The first line with the column's name, since a title may come before it. Failing that, the first line."""
+    separators = _SEPARATORS if not plain_name(file).lower().endswith(".tsv") else f"\t{_SEPARATORS}"
+    lines = islice(_LINE.finditer(head[:_MOST_HEADER_CHARACTERS]), _MOST_HEADER_LINES)
+    found = [
+        _Header(_names(line[0], separator, column), separator, line.end(), number)
+        for number, line in enumerate(lines, start=1)
+        for separator in separators
+    ]
+    named = [header for header in found if column in header.names]
+    return max(named or found[: len(separators)], key=lambda header: len(header.names))
+
+
+def _column(records: Records, header: _Header, column: str, file: File, rows_before: int) -> tuple[Strings, np.ndarray]:
+    """Each record's text, and whether it is a row and no blank line."""
+    odd_rows: list[pyarrow.csv.InvalidRow] = []
+
+    def skip(row: pyarrow.csv.InvalidRow) -> str:
+        odd_rows.append(row)
+        return "skip"
+
+    names = [*map(str, range(len(header.names)))]
+    wanted, data = names[header.names.index(column)], _MARK.encode() + records.regular  # The parser drops one mark.
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data), column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=header.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=skip
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False, column_types={wanted: pa.large_string()}, include_columns=[wanted]
+        ),
+    )
+    if row := next((row for row in odd_rows if row.text.strip()), None):
+        raise ValueError(
+            f"{display_name(file)}, row {rows_before + row.number}: the header has {row.expected_columns} cells, and "
+            f"this has {row.actual_columns}; quote any cell that holds {header.separator!r} or a line break."
+        )
+    is_kept = np.ones(len(records.pieces) // 2, bool)
+    is_kept[[row.number - 1 for row in odd_rows]] = False
+    texts = from_arrow(table.column(0).combine_chunks()).merged(np.append(0, is_kept.cumsum()))
+    return texts, is_kept & (np.diff(records.pieces.offsets)[::2] > 0) | (len(names) == 1)
+
+
 class CsvReader:
     """Reads one column from files that have the same header, which is written back once."""
 
     def __init__(self, column: str, new_column: str | None, encoding: str) -> None:
         self.column, self.new_column, self.encoding = column, new_column, encoding
-        self._header: tuple[list[str], str] | None = None
+        self._first: _Header | None = None
 
-    def _find_header(self, head: str, file: File) -> tuple[re.Match[str], list[str], str]:
-        """The first line with the column's name, since a title may come before it; its names; and its separator."""
-        separators = sorted(_SEPARATORS, key=lambda mark: mark != "\t" or not plain_name(file).lower().endswith(".tsv"))
-        found = []
-        for _, line in zip(range(_MOST_HEADER_LINES), _LINE.finditer(head[:_MOST_HEADER_CHARACTERS]), strict=False):
-            for separator in separators:
-                names = next(csv.reader(line[0].removeprefix(_MARK).splitlines(keepends=True), delimiter=separator), [])
-                found.append((line, [name if name == self.column else name.strip() for name in names], separator))
-        return max(
-            found, key=lambda row: (self.column in row[1], len(row[1]) * (self.column in row[1] or not row[0].start()))
-        )
-
-    def _cells(self, records: Records, names: list[str], separator: str, file: File, rows_before: int) -> Strings:
-        def refuse(row: pyarrow.csv.InvalidRow) -> str:
-            problems.append(
-                f"{display_name(file)}, row {rows_before + row.number}: {row.actual_columns} cells under a header of "
-                f"{row.expected_columns}; quote the cells that hold {separator!r} or a line break."
-            )
-            return "error"
-
-        problems: list[str] = []
-        wanted = str(names.index(self.column))
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(records.regular),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(records.regular) + 1, column_names=[*map(str, range(len(names)))]
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=refuse
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False, column_types={wanted: pa.large_string()}, include_columns=[wanted]
-                ),
-            )
-        except pa.ArrowInvalid as error:
-            raise ValueError(problems[0] if problems else f"{display_name(file)}: {error}") from None
-        return from_arrow(pa.concat_arrays(table.column(0).chunks))
+    def _header_batch(self, lines: str, separator: str) -> Batch:
+        bare = lines.rstrip("\r\n")
+        pieces, name = Strings.of([bare, lines[len(bare) :] or "\n"]), Strings.of([self.new_column or ""])
+        return Batch(Strings.of([]), lambda _: _with_cells(pieces, np.ones(1, bool), name, separator))
 
     def read(self, file: File, on_progress: OnProgress) -> Iterator[Batch]:
         texts, head = read_text(file, self.encoding, on_progress), ""
         while len(head) < _MOST_HEADER_CHARACTERS and (text := next(texts, None)) is not None:
             head += text
-        line, names, separator = self._find_header(head, file)
+        names, separator, end, rows = header = _find_header(head, self.column, file)
         column_index(names, self.column, self.new_column, file)
-        if self._header is None:
-            self._header, header = (names, separator), head[: line.end()].rstrip("\r\n")
-            pieces, name = (
-                Strings.of([header, head[len(header) : line.end()] or "\n"]),
-                Strings.of([self.new_column or ""]),
-            )
-            yield Batch(Strings.of([]), lambda _: _with_cells(pieces, np.ones(1, bool), name, separator))
-        elif self._header != (names, separator):
+        if self._first is None:
+            self._first = header
+            yield self._header_batch(head[:end], separator)
+        elif (self._first.names, self._first.separator) != (names, separator):
             raise ValueError(f"{display_name(file)} has other columns than the file before it; run them apart.")
-        rows = len(_LINE.findall(head[: line.end()])) - 1
-        for records in split_records(chain([head[line.end() :]], texts), separator, file):
-            cells = self._cells(records, names, separator, file, rows)
-            is_row = (np.diff(records.pieces.offsets)[::2] > 0) | (len(names) == 1)  # A blank line stays blank.
+        for records in split_records(chain([head[end:]], texts), separator, file):
+            cells, is_row = _column(records, header, self.column, file, rows)
             yield Batch(cells, partial(_with_words, records.pieces, is_row, separator))
             rows += len(cells)

@@ -10,7 +10,8 @@ from .string_arrays import Strings
 def column_index(names: list[str], column: str | None, new_column: str | None, file: File) -> int:
     if names.count(column or "") != 1 or column is None:
         problem = "needs --column" if column is None else f"has {names.count(column) or 'no'} columns named {column!r}"
-        raise ValueError(f"{display_name(file)} {problem}; its columns are {', '.join(names)[:200]}.")
+        known = f"its columns are {', '.join(names)[:200]}" if names else "it is empty"
+        raise ValueError(f"{display_name(file)} {problem}; {known}.")
     if new_column in names:
         raise ValueError(f"{display_name(file)} already has a column {new_column!r}; name another with --new-column.")
     return names.index(column)

@@ -104,6 +104,7 @@ def test_a_line_alone_and_among_others(line, entry):
         ("word,freq,tag\n银杉港,5,nz\n白鹭洲,30,ns", FULL),
         ("word freq tag\n银杉港 5 nz\n白鹭洲 30 ns", FULL),
         ("地名表,,\n,,\n词性,词频,词语\nnz,5,银杉港\nns,30,白鹭洲", FULL),
+        ("基本,统计,\nword,count,tag\n银杉港,5,nz\n白鹭洲,30,ns", FULL),
         (",Word,POS\n0,银杉港,nz\n1,白鹭洲,ns", TAGGED),
         ("序号\t词条\t备注\n1\t银杉港\t新建\n2\t白鹭洲\t", PLAIN),
         ("地点,人气\n银杉港,5\n白鹭洲,30", COUNTED),
@@ -117,6 +118,7 @@ def test_forms_of_files(text, expected):
 
 
 def test_a_spreadsheet_of_one_column():
+    assert entries('词语\n"银杉港\n"\n白鹭洲', "words.csv") == PLAIN
     assert entries("word\n银杉港\niPhone 15", "words.csv") == [PLAIN[0], ("iPhone 15", None, None)]
 
 
