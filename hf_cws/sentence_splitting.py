@@ -22,7 +22,7 @@ _TAIL = re.compile(rf"(?:[{_CLOSERS}]++[{_STOPS}{_PERIODS}…{_TRAILERS}]*+)*+")
 _GOES_ON = re.compile(r"\s*+[，,、；;：:]")
 _GOES_ON_AFTER_QUOTE = re.compile(r"的(?!确|確)|之[类類]|等(?![到了一等])|[这這那](?:句|[样樣]的)|地[一喊叫说說问問]")
 _NEW_START = re.compile(r"\s++[^a-z]|[“「『]")
-_LABEL = re.compile(r"\s*+(?:[\d.．]{1,12}|[一二三四五六七八九十]{1,3}|[IVXivx]{1,5})")
+_LABEL = re.compile(r"\s{0,40}+(?:[\d.．]{1,12}|[一二三四五六七八九十]{1,3}|[IVXivx]{1,5})")
 _ABBREVIATION = re.compile(r"(?<![A-Za-z])(?:[A-Za-z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|No|Vol|Fig|Inc|Ltd|Co|vs|al|pp)\Z")
 
 

@@ -86,7 +86,7 @@ def parse_entries(lines: Iterable[str], origin: File) -> Iterator[tuple[int, Ent
         if plain_line and (match := plain_line.fullmatch(line)):
             word, count, tag = match.groups()
             if tag is None or tag in KNOWN_TAGS:
-                yield number, (word, count and float(count), tag)
+                yield number, (word, float(count) if count else None, tag)
                 continue
         if (entry := parse_line(line, layout, complain))[0]:
             yield number, entry

@@ -50,7 +50,8 @@ def _whole_records(data: bytes, separator: str, is_last: bool) -> Records:
     edges = np.column_stack([breaks[~is_second], breaks[~np.roll(is_second, -1)] + 1])
     offsets = np.append(0, edges)
     # A parser would drop the quotes of text such as `"你好"他说`, so it gets that cell quoted.
-    parts, done = [], 0
+    parts: list[bytes] = []
+    done = 0
     for start, end in (span for span in strays if span[0] < offsets[-1]):
         parts += data[done:start], b'"', data[start:end].replace(b'"', b'""'), b'"'
         done = end
