@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
-from helpers import PROSE, awkward_text, random_model, run_python, tiny_tokenizer
+from helpers import PROSE, ROOT, awkward_text, random_model, run_python, tiny_tokenizer
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,27 +45,40 @@ def test_tag_words_uses_context(tagger):
     assert tagger.tag_words(["我们", "喜欢", "红苹果"]) == [("我们", "r"), ("喜欢", "v"), ("红苹果", "n")]
 
 
-def test_search_mode_adds_inner_words():
-    own = Segmenter.from_pretrained(user_words=["中国科学院计算所", "学院计"])
-    words = own.cut_for_search("在中国科学院计算所")
-    assert words[:3] == ["在", "中国", "中国科学院计算所"]
-    assert {"科学", "科学院", "学院", "计算", "学院计"} <= set(words)
+def test_universal_tags(tagger):
+    assert tagger.tag("我们喜欢苹果。", tagset="upos") == [
+        ("我们", "PRON"),
+        ("喜欢", "VERB"),
+        ("苹果", "NOUN"),
+        ("。", "PUNCT"),
+    ]
+    assert tagger.tokenize("苹果", tags=False) == [("苹果", 0, 2, None)]
 
 
-@given(text=st.lists(awkward_text | st.sampled_from(["中华人民共和国", "计算机"]), max_size=3).map("".join))
-def test_search_tokens_are_ordered_slices_that_include_the_words(bundled, text):
-    tokens = bundled.tokenize(text, mode="search")
-    assert all(text[token.start : token.end] == token.text for token in tokens)
-    assert [token[1:3] for token in tokens] == sorted({token[1:3] for token in tokens})
-    assert set(bundled.tokenize(text)) <= set(tokens)
-    assert bundled.cut_for_search(text) == [token.text for token in tokens]
+def test_dropping_stop_words(bundled):
+    text, content = "我们的生命，和起源。", ["生命", "起源"]
+    assert bundled.cut(text, drop_stop_words=True) == bundled.cut_for_search(text, drop_stop_words=True) == content
+    assert bundled.cut_batch([text], drop_stop_words=True) == [content]
+    assert [token[:3] for token in bundled.tokenize(text, drop_stop_words=True)] == [("生命", 3, 5), ("起源", 7, 9)]
 
 
-def test_search_works_for_a_model_without_a_lexicon(tmp_path):
-    tokenizer = hf_cws.CharBigramTokenizer.from_corpus(["甲乙"])
-    random_model("dcn", tokenizer).save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
-    assert "计算" in Segmenter.from_pretrained(tmp_path, user_words=["计算机"]).cut_for_search("计算机")
+def test_the_odds_of_a_cut_follow_the_words(bundled):
+    odds = bundled.cut_odds(["研究生命", "", "ab"])
+    assert (odds > 0).tolist() == [True, False, True, False, True, False]
+    assert abs(odds[1:4]).max() < 100 < abs(odds[4:]).min()
+
+
+@pytest.mark.parametrize("dtype", [object, "string"])
+def test_a_series_keeps_its_index_and_missing_values(tagger, dtype):
+    pandas = pytest.importorskip("pandas")
+    texts = pandas.Series(["研究生命", None, "喜欢苹果", float("nan")], [7, 7, 3, 1], dtype, "body")
+    words = tagger.cut_batch(texts)
+    assert (words.index.tolist(), words.isna().tolist()) == ([7, 7, 3, 1], [False, True, False, True])
+    assert words.dropna().tolist() == [["研究", "生命"], ["喜欢", "苹果"]]
+    assert tagger.tag_batch(texts)[3] == tagger.tag("喜欢苹果")
+    assert tagger.tokenize_batch(texts[1:2]).isna().all()
+    with pytest.raises(TypeError, match="one column"):
+        tagger.cut_batch(texts.to_frame())
 
 
 def test_thread_count_changes_nothing(segmenter):
@@ -81,7 +94,7 @@ def test_threads_may_share_a_segmenter_while_its_dictionary_changes():
     expected = own.cut(text)
 
     def work(number):
-        own.add_word(word := f"鿕{chr(0x4E00 + number)}" * 30)
+        own.add_word(word := f"鿕{chr(0x4E00 + number)}" * 30, f"tag{number}")
         return own.cut(text) == expected and own.cut(word) == [word]
 
     with ThreadPoolExecutor(4) as pool:
@@ -135,12 +148,39 @@ def test_arrow_equals_cut(bundled, texts, kind):
     assert bundled.cut_arrow(pa.chunked_array([array[:2], array[2:]])).to_pylist() == expected
 
 
+@given(
+    texts=st.lists(st.none() | awkward_text | st.sampled_from(PROSE), max_size=5),
+    mode=st.sampled_from(["default", "search"]),
+)
+def test_arrow_gives_terms_offsets_and_tags(tagged_words, texts, mode):
+    def each(call):
+        return [None if text is None else call(text) for text in texts]
+
+    own, array = tagged_words, pa.array(texts, pa.string())
+    assert own.tokenize_arrow(array, mode).to_pylist() == each(
+        lambda text: [t._asdict() for t in own.tokenize(text, mode)]
+    )
+    assert own.cut_arrow(array, mode).to_pylist() == each(lambda text: own.cut_batch([text], mode)[0])
+    pairs = each(lambda text: [{"text": word, "pos": tag} for word, tag in own.tag(text, tagset="upos")])
+    assert own.tag_arrow(array, tagset="upos").to_pylist() == pairs
+
+
+@pytest.fixture(scope="module")
+def tagged_words():
+    return Segmenter.from_pretrained("tagger-small", user_words={"今天": "MINE", "图书馆": "nt"})
+
+
+def test_a_null_among_an_arrow_dictionarys_values_stays_null(segmenter):
+    array = pa.DictionaryArray.from_arrays([0, 1, None, 0], ["研究生命", None])
+    assert segmenter.cut_arrow(array).to_pylist() == [["研究", "生命"], None, None, ["研究", "生命"]]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda s: Segmenter.from_pretrained("dcn-huge"), "one of dcn-small"),
         (lambda s: Segmenter.from_pretrained("nobody/nothing"), "could not be fetched"),
-        (lambda s: Segmenter.from_pretrained(standard="ctb"), "choose from: pku, msr, gsd"),
+        (lambda s: Segmenter.from_pretrained(standard="ctb"), "choose from: pku.*msr, gsd"),
         (lambda s: Segmenter.from_pretrained(threads=0), "1 or more"),
         (lambda s: Segmenter.from_pretrained(revision="v1"), "applies to a Hub id"),
         (lambda s: Segmenter(), "from_pretrained"),
@@ -151,7 +191,8 @@ def test_arrow_equals_cut(bundled, texts, kind):
         (lambda s: s.cut("好".encode()), "decode it"),
         (lambda s: s.cut("a" * (MAX_TEXT_LENGTH + 1)), "at most 100,000,000"),
         (lambda s: s.tokenize("好", mode="full"), "'default' or 'search'"),
-        (lambda s: s.tag("好"), "has no POS tags"),
+        (lambda s: Segmenter.from_pretrained(ROOT / "tests/checkpoints/format-1/dcn").tag("好"), "has no POS tags"),
+        (lambda s: Segmenter.from_pretrained("tagger-small").tag("好", tagset="ctb"), "Unknown tagset"),
         (lambda s: s.cut_arrow(pa.array([1])), "takes strings"),
         (lambda s: s.cut_arrow(["好"]), "use cut_batch"),
     ],

@@ -31,6 +31,12 @@ WHOLE = [
     "升级到|10.15.7|以后",
     "他说|don't|就走了",
     "感染|COVID-19|以后",
+    "他于|1999-12-31|出生",
+    "截至|2024/1/5|，共三人",
+    "时间|2024-03-09T08:15|左右",
+    "|２０２４－０３－０９|发布",
+    "投入|R&D|的经费",
+    "收购|AT&T|的传闻",
     "变量|max_length|太大",
     "我会|C++|和别的",
     "法语|déjà|很常见",
@@ -79,6 +85,8 @@ def test_word_comes_out_whole(bundled, pipe, case):
         ("http://a.cn,http://b.cn", ["http://a.cn", ",", "http://b.cn"]),
         ("Hello, world.", ["Hello", ",", "world", "."]),
         ("@abc", ["@", "abc"]),
+        ("a=1&b", ["a", "=", "1", "&", "b"]),
+        ("茶&酒", ["茶", "&", "酒"]),
     ],
 )
 def test_exact_result(bundled, text, words):

@@ -4,9 +4,10 @@ Each takes the words' spans, writes its own by start and then by end, and return
 than `room`, it is an upper bound, and the stage must be called again.
 """
 
-from ...models.text_characters import DIGIT, EXTEND, LETTER, OTHER
+from ...models.text_characters import EXTEND
 from ...models.text_hash_table import find_slot
 from ...models.text_rules import CUT, JOIN, SEALED, VERDICT
+from ...models.text_shapes import DIGIT_SHAPE, HAN_SHAPE, SYMBOL_SHAPE
 from ...models.text_user_matching import ROOT, edge_key, is_word_entry
 from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import CLASS_MASK, FAILED
@@ -60,50 +61,63 @@ def _add_dictionary_words(
 
 
 @kernel
-def _part_end(codes: Pointer, kinds: Pointer, start: int, last: int) -> int:
-    """The end of the letters, or the number, at `start`. As in R&D and 2023-06-18, a mark may stand inside."""
-    kind, end = kinds[codes[start]], start + 1
+def _part_end(codes: Pointer, kinds: Pointer, shapes: Pointer, start: int, last: int) -> int:
+    """The end of the letters, number or Han characters at `start`. As in R&D and 2023-06-18, a mark may be inside."""
+    shape, end = shapes[codes[start]], start + 1
     while end < last:
-        found = kinds[codes[end]]
-        is_mark = (found != LETTER and found != OTHER) if kind == DIGIT else wide(codes[end]) in _INSIDE_PARTS
-        if not (found == kind or found == EXTEND or (is_mark and end + 1 < last and kinds[codes[end + 1]] == kind)):
+        code = wide(codes[end])
+        is_mark = shapes[code] == SYMBOL_SHAPE and (shape == DIGIT_SHAPE or code in _INSIDE_PARTS)
+        is_inside = is_mark and end + 1 < last and shapes[codes[end + 1]] == shape
+        if not (shapes[code] == shape or is_inside or kinds[code] == EXTEND):
             break
         end += 1
     return end
 
 
-def search_stage(
-    job_address: int, codes_address: int, gaps_address: int, spans: int, words: int, output: int, room: int
+@kernel
+def _add_inner_terms(
+    job: Record, codes: Pointer, gaps: Pointer, first: int, last: int, terms: Pointer, count: int, room: int
 ) -> int:
-    """Each word, and inside it the dictionary's words, the parts of a code, and what it is cut into when alone."""
-    job, codes, gaps, terms = job_at(job_address), uint32s(codes_address), uint8s(gaps_address), int32s(output)
-    kinds, alone, count = uint8s(model_at(job.model).kinds), allocate(3 * _LONGEST_QUERY_WORD), 0
+    """Add a word's dictionary words and parts. If it has neither, as many a name, add its pairs of Han characters."""
+    kinds, shapes = uint8s(model_at(job.model).kinds), uint8s(model_at(job.model).shapes)
+    before, part_end = count, first
+    for start in range(first, last - 1):
+        count = _add_dictionary_words(job, codes, gaps, start, last - (start == first), last, terms, count, room)
+        if start >= part_end and shapes[codes[start]] != SYMBOL_SHAPE:
+            part_end = _part_end(codes, kinds, shapes, start, last)
+            if 1 < part_end - start < last - first:
+                count = _insert(terms, count, room, start, part_end)
+    for start in range(first, last - 1 if count == before else 0):
+        is_han = shapes[codes[start]] == HAN_SHAPE and shapes[codes[start + 1]] == HAN_SHAPE
+        if is_han and (start + 2 == last or gaps[start + 2] & SEALED != SEALED):
+            count = _insert(terms, count, room, start, start + 2)
+    return count
+
+
+def search_stage(job_address: int, codes: int, gaps: int, spans: int, words: int, output: int, room: int) -> int:
+    """Each word, the terms inside it, and the words that it is cut into when it stands alone, as in a query."""
+    job, terms, alone, count = job_at(job_address), int32s(output), allocate(3 * _LONGEST_QUERY_WORD), 0
     if not alone:
         return FAILED
     for word in range(words):
         first, last = wide(int32s(spans)[2 * word]), wide(int32s(spans)[2 * word + 1])
-        count, part_end = _insert(terms, count, room, first, last), first
+        count = _insert(terms, count, room, first, last)
         if last - first <= 2:
             continue
-        for start in range(first, last - 1):
-            stop = last - (start == first)
-            count = _add_dictionary_words(job, codes, gaps, start, stop, last, terms, count, room)
-            if start >= part_end and (kinds[codes[start]] == LETTER or kinds[codes[start]] == DIGIT):
-                part_end = _part_end(codes, kinds, start, last)
-                if part_end - start > 1:
-                    count = _insert(terms, count, room, start, part_end)
-        if last - first <= _LONGEST_QUERY_WORD:
-            if not settle_gaps(
-                job_address, codes_address + 4 * first, last - first, alone, alone + _LONGEST_QUERY_WORD
-            ):
-                count = FAILED
-                break
-            end = last
-            for start in range(last - 1, first - 1, -1):
-                verdict = uint8s(alone)[start - first] & VERDICT
-                if verdict == CUT:
-                    count = _insert(terms, count, room, start, end)
-                end = end if verdict == JOIN else start
+        count = _add_inner_terms(job, uint32s(codes), uint8s(gaps), first, last, terms, count, room)
+        if last - first > _LONGEST_QUERY_WORD:
+            continue
+        if not settle_gaps(job_address, codes + 4 * first, last - first, alone, alone + _LONGEST_QUERY_WORD):
+            count = FAILED
+            break
+        end = last
+        for start in range(last - 1, first - 1, -1):
+            verdict = uint8s(alone)[start - first] & VERDICT
+            if verdict == CUT and end - start < last - first:
+                count = _insert(terms, count, room, start, end)
+                if end - start > 2:
+                    count = _add_inner_terms(job, uint32s(codes), uint8s(gaps), start, end, terms, count, room)
+            end = end if verdict == JOIN else start
     release(alone)
     return count
 
