@@ -20,7 +20,7 @@ _NAMES = [names.split() for names in (_WORD_NAMES, _COUNT_NAMES, _TAG_NAMES, _OT
 _MOST_TITLE_LINES = 4
 _ENDS_IN_A_COUNT = re.compile(r"\S\s+\d+(?:\s+[a-z]+)?\s*$")
 _THOUSANDS = re.compile(r"(?<!\S)\d{1,3}(?:,\d{3})+(?!\S)")
-_SLASH_AND_TAG = re.compile(rf"[^/]*{HAN.pattern}[^/]*/{TAG.pattern}")
+_SLASH_AND_TAG = re.compile(rf"[^/]*?[^\0-~][^/]*+/{TAG.pattern}")
 
 
 @dataclass

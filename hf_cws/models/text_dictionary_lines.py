@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from .text_dictionary_fields import HAN, KNOWN_TAGS, TAG, as_count, is_attribute, is_reading
 from .text_dictionary_layout import SEPARATORS, Layout, split_cells, unquoted
@@ -16,7 +17,7 @@ _ODD_COUNT = re.compile(r"[^\w\s]*\d[\dOol\W]*|\d+(?:\.\d+)?[eE][+-]?\d+")
 _MISTYPED_COUNT = re.compile(r"\S*\d\S*")
 _TRAILING_COMMENT = re.compile(r"(?<=\s)(?:#(?:\s|$)|#[^!-~][^#]*$|//).*")
 _SPACES = str.maketrans("\u3000\u00a0", "  ")
-_LATIN_FIELD = re.compile(r"(?:[^\W\d_]|['(\[])[^\u3400-\U0003ffff]*")
+_LETTER_FIRST = re.compile(r"[^\W\d_]|['(\[]")
 
 
 def _split_tag(text: str, layout: Layout) -> tuple[str, str | None]:
@@ -87,7 +88,7 @@ def _from_cells(cells: list[str], layout: Layout, complain: Complain) -> Entry:
 
 def _after_reading(word: str, fields: list[str], layout: Layout) -> list[str] | None:
     """The fields that follow the word's reading, or None if it has none."""
-    size = next((index for index, field in enumerate(fields) if not _LATIN_FIELD.fullmatch(field)), len(fields))
+    size = len([*takewhile(lambda field: _LETTER_FIRST.match(field) and not HAN.search(field), fields)])
     for end in (size, size - 1):  # A tag may follow.
         if 0 < end <= len(word) and is_reading(word, " ".join(fields[:end]), even_bare=layout.has_readings):
             return fields[end:]

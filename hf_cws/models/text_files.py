@@ -6,7 +6,6 @@ import gzip
 import io
 import lzma
 import os
-import re
 import sys
 import zipfile
 import zlib
@@ -20,7 +19,6 @@ MAX_TEXT_LENGTH = 100_000_000
 STDIN = "-"
 _CHUNK_BYTES = 1 << 18  # What is made from a chunk stays in the cache.
 _MARK = "\ufeff"
-_CHINESE = re.compile("[\u3000-\u9fff\ufeff]")
 
 File = str | os.PathLike[str] | zipfile.Path
 OnProgress = Callable[[int], object] | None
@@ -109,7 +107,7 @@ def _read_chunks(file: File, on_progress: OnProgress) -> Iterator[bytes]:
 
 def _is_chinese_utf8(chunk: bytes) -> bool:
     try:
-        return bool(_CHINESE.search(codecs.utf_8_decode(chunk, "strict", False)[0]))
+        return not chunk.isascii() and max(codecs.utf_8_decode(chunk, "strict", False)[0], default="") >= "\u3000"
     except UnicodeError:
         return False
 

@@ -13,8 +13,8 @@ from .batches import Batch, TokenArrays
 from .string_arrays import Strings, join
 from .tables import column_index, from_arrow
 
-_BATCH_BYTES = 1 << 21  # A batch becomes a row group.
-_MOST_ROWS = 16_384  # The file's own sizes count a repeated value once.
+_BATCH_BYTES = 1 << 19  # A batch becomes a row group.
+_MOST_ROWS = 4096  # The file's own sizes count a repeated value once.
 
 
 def _integers(values: np.ndarray) -> pa.Buffer:
