@@ -4,14 +4,16 @@ import argparse
 import json
 from pathlib import Path
 
+from check_dictionaries import check_new_words, check_user_words
+from check_keywords import check_keywords
 from check_search import search
+from report_tasks import RESULTS
 
 from hf_cws import Segmenter
 from hf_cws.locating import DEFAULT_SEGMENTER
 from hf_cws.records import read_record, write_record
 
-RESULTS = Path(__file__).parent.parent / "results" / "tasks.json"
-GROUPS = {"search": search}
+GROUPS = {"search": search, "keywords": check_keywords, "new-words": check_new_words, "user-words": check_user_words}
 
 
 def main() -> None:

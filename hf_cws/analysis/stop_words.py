@@ -26,7 +26,7 @@ STOP_WORDS = _built_in_stop_words()
 
 def read_stop_words(file: File, encoding: str = "utf-8") -> set[str]:
     """A user's list, with one word on each line."""
-    return set(filter(None, map(str.strip, read_lines(file, encoding))))
+    return set(filter(None, map(str.strip, read_lines(file, encoding, "--stop-words-encoding"))))
 
 
 def has_letter_or_digit(word: str) -> bool:

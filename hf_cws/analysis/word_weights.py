@@ -30,10 +30,10 @@ def built_in_idf() -> Idf:
     return Idf({word: rarity.idf for word, rarity in table.items()}, unknown.idf)
 
 
-def read_idf(file: File) -> Idf:
+def read_idf(file: File, encoding: str = "utf-8") -> Idf:
     """A file of lines with a word and its IDF. A word that it lacks gets the median."""
     known = {}
-    for number, line in enumerate(read_lines(file), start=1):
+    for number, line in enumerate(read_lines(file, encoding), start=1):
         if fields := line.strip().rsplit(None, 1):
             try:
                 word, value = fields

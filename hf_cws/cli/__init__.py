@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from .. import __version__
 from ..requirements import needing_full_install
-from . import compile, demo, evaluate, label, push, segment, train
+from . import compile, demo, evaluate, find_words, keywords, label, push, segment, train
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +22,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(prog="hf-cws", description="Chinese word segmentation and POS tagging.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    for module in (segment, train, evaluate, label, push, compile, demo):
+    for module in (segment, keywords, find_words, train, evaluate, label, push, compile, demo):
         module.add_commands(commands)
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments and arguments[0] in commands.choices:  # Lets texts and overrides follow options.

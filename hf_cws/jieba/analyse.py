@@ -32,9 +32,9 @@ class KeywordExtractor:
     def __init__(self, *, tokenizer: Tokenizer | None = None) -> None:
         self.tokenizer, self.stop_words = tokenizer or dt, set(STOP_WORDS)
 
-    def set_stop_words(self, stop_words_path: FilePath) -> None:
-        """Add the words of a UTF-8 file, one on each line."""
-        self.stop_words |= read_stop_words(stop_words_path)
+    def set_stop_words(self, stop_words_path: FilePath, *, encoding: str = "utf-8") -> None:
+        """Add the words of a file, one on each line."""
+        self.stop_words |= read_stop_words(stop_words_path, encoding)
 
     def _is_no_stop_word(self, word: str) -> bool:
         return word not in self.stop_words and word.lower() not in self.stop_words
@@ -51,9 +51,9 @@ class TFIDF(KeywordExtractor):
         super().__init__(tokenizer=tokenizer)
         self._idf: Idf | None = None if idf_path is None else read_idf(idf_path)
 
-    def set_idf_path(self, idf_path: FilePath) -> None:
-        """Use a UTF-8 file of words and their IDFs in place of the built-in table."""
-        self._idf = read_idf(idf_path)
+    def set_idf_path(self, idf_path: FilePath, *, encoding: str = "utf-8") -> None:
+        """Use a file of words and their IDFs in place of the built-in table."""
+        self._idf = read_idf(idf_path, encoding)
 
     def extract_tags(
         self,
@@ -98,7 +98,7 @@ set_idf_path = default_tfidf.set_idf_path
 textrank = default_textrank.textrank
 
 
-def set_stop_words(stop_words_path: FilePath) -> None:
+def set_stop_words(stop_words_path: FilePath, *, encoding: str = "utf-8") -> None:
     """Add stop words for both `extract_tags` and `textrank`."""
-    default_tfidf.set_stop_words(stop_words_path)
-    default_textrank.set_stop_words(stop_words_path)
+    default_tfidf.set_stop_words(stop_words_path, encoding=encoding)
+    default_textrank.set_stop_words(stop_words_path, encoding=encoding)

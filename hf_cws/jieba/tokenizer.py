@@ -134,10 +134,10 @@ class Tokenizer:
             reach = max(reach, end)
         return words
 
-    def load_userdict(self, f: FilePath | Iterable[Text]) -> None:
-        """Add the entries of a UTF-8 dictionary: a path, an open file, or its lines."""
+    def load_userdict(self, f: FilePath | Iterable[Text], *, encoding: str = "utf-8") -> None:
+        """Add the entries of a dictionary: a path in `encoding`, an open file, or its lines."""
         if isinstance(f, str | os.PathLike):
-            self.segmenter.load_user_words(f)
+            self.segmenter.load_user_words(f, encoding)
         else:
             lines = (part for line in f for part in as_text(line).lstrip("\ufeff").splitlines() or [""])
             self.segmenter.load_user_words(parse_user_words(lines, getattr(f, "name", "the dictionary")))
@@ -149,8 +149,8 @@ class Tokenizer:
             return
         if freq is not None and float(freq) == 0:
             self.del_word(word)
-        else:
-            self.segmenter.add_word(word, tag or None)
+        else:  # Added again without a tag, a word keeps the one it has.
+            self.segmenter.add_word(word, tag or self.segmenter._runner.user_words.tags.get(word))
 
     def del_word(self, word: Text) -> None:
         """Never make `word` again: split it where the model would, or else where it doubts most."""
@@ -170,7 +170,7 @@ class Tokenizer:
         """With `tune`, join a string or split a tuple of pieces. Returns the `freq` that means so: 1 or 0."""
         pieces = [as_text(segment)] if isinstance(segment, str | bytes) else list(map(as_text, segment))
         if tune and len(pieces) == 1:
-            self.add_word(pieces[0], tag=self.segmenter._user_words.tags.get(pieces[0]))
+            self.add_word(pieces[0])
         elif tune:
             self.segmenter.add_split(pieces)
         return int(len(pieces) == 1)

@@ -51,7 +51,9 @@ def test_calls_take_the_arguments_that_jiebas_do():
     pairs += [(analyse, pytest.importorskip("jieba.analyse"), name) for name in ("extract_tags", "textrank")]
     for *modules, name in pairs:
         ours, peer = (inspect.signature(getattr(module, name)).parameters.values() for module in modules)
-        assert [(p.name, p.default) for p in ours] == [(p.name, p.default) for p in peer], name
+        assert [(p.name, p.default) for p in ours if p.kind != p.KEYWORD_ONLY] == [(p.name, p.default) for p in peer], (
+            name
+        )
 
 
 def test_cutting_gives_generators_and_keeps_whitespace():
@@ -120,6 +122,7 @@ def test_a_dictionary_is_a_path_an_open_file_or_lines(tmp_path):
 @pytest.mark.parametrize("model", ["tagger-small", "tagger-gsd"])
 def test_flags_are_jiebas_with_any_model_and_a_users_tags_stay(tokenizer, model):
     tokenizer.add_word("云计算", tag="TERM")
+    tokenizer.suggest_freq("云计算", tune=True)
     tokenizer.set_segmenter(Segmenter.from_pretrained(model))
     pairs = posseg.POSTokenizer(tokenizer).lcut("他买了老师的书， Python和云计算")
     assert " ".join(item.flag for item in pairs) == "r v ul n uj n x x eng c TERM"
