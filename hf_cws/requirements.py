@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 # By import name. The full distribution has these, and hf-cws-lite does not.
 FULL_INSTALL = frozenset(
-    "accelerate datasets evaluate jinja2 matplotlib pydantic scipy tokenizers torch transformers".split()  # noqa: SIM905
+    "accelerate datasets evaluate matplotlib pydantic scipy tokenizers torch transformers".split()  # noqa: SIM905
 )
 _ADVICE = {
     **dict.fromkeys(FULL_INSTALL, "install the full hf-cws: in a clone, `pip uninstall hf-cws-lite && pip install .`"),

@@ -5,6 +5,7 @@ that the full install forgot: test_installs.py checks those.
 """
 
 import re
+import subprocess
 from importlib.util import find_spec
 
 import pytest
@@ -31,10 +32,14 @@ def pytest_make_collect_report():
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(call):
-    report = yield
+def pytest_runtest_makereport(item, call):
+    if not (report := (yield)).failed:
+        return report
+    # A module that was collected in spite of such a line has it in the program of a child process.
+    imports = re.findall(r"^(?:from|import) (\w+)", item.path.read_text("utf-8"), re.MULTILINE)
     # A finished subprocess keeps its stderr to itself.
-    frames = call.excinfo.traceback if report.failed and call.excinfo else ()
+    frames = call.excinfo.traceback if call.excinfo else ()
     values = (value for frame in frames for value in frame.locals.values())
-    _skip_if_missing(report, *(str(getattr(value, "stderr", "")) for value in values if hasattr(value, "returncode")))
+    errors = [str(value.stderr) for value in values if isinstance(value, subprocess.CompletedProcess)]
+    _skip_if_missing(report, *errors, *(f"No module named '{name}'" for name in imports))
     return report

@@ -36,4 +36,4 @@ jobs:
           python-version: ${{ matrix.install.python }}
       - run: python -m pip install ${{ matrix.install.packages }}
       - run: hf-cws compile native
-      - run: python -m pytest -n auto --dist loadgroup
+      - run: python -m pytest -n auto --dist loadfile

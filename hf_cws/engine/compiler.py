@@ -71,6 +71,8 @@ def _serve(request: str) -> None:
     sys.modules["scipy"] = None  # type: ignore[assignment]  # Numba would load it, for BLAS.
     kernels, fields = json.loads(request)
     targets = [Target(*each) for each in fields]
+    if unknown := set(kernels).difference(entry_points()):
+        sys.exit(f"{unknown.pop()} is not an entry point, so `hf-cws compile` would leave it out.")
 
     from . import machine_code
 

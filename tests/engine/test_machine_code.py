@@ -39,9 +39,8 @@ def test_entry_points_are_the_plain_public_functions_of_integers():
         if {ast.unparse(each.annotation) for each in node.args.args} == {"int"}
     ]
     assert entry_points() == expected
-    modules = "|".join(path.stem for path in PACKAGE.glob("engine/kernels/*.py"))
-    sources = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
-    assert SMALL in set(re.findall(rf'"((?:{modules})\.\w+)"', sources)) <= set(expected)
+    with pytest.raises(RuntimeError, match="not an entry point"):
+        compiler.compile_kernels(["first_layer.look_up"], [machine_code.TARGET])
 
 
 def test_a_kernel_depends_on_what_it_compiles_and_nothing_else(tmp_path):
@@ -88,7 +87,6 @@ def generic_build(tmp_path_factory):
     return folder
 
 
-@pytest.mark.xdist_group("generic_build")
 @pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_FEATURES": "-avx512f,-avx2"}, {"NUMBA_CPU_NAME": "generic"}])
 def test_a_portable_build_serves_other_processors_with_no_compile(generic_build, processor, bundled, name):
     code = f"""import sys, json
