@@ -1,7 +1,7 @@
 """The phrases that say what a text is about."""
 
 from array import array
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ def _weights() -> array:
 
 
 def keywords(
-    segmenter: "Segmenter", text: str, top: int | None = 10, *, stop_words: Collection[str] = ()
+    segmenter: "Segmenter", text: str, top: int | None = 10, *, stop_words: Iterable[str] = ()
 ) -> list[tuple[str, float]]:
     """The `top` key phrases of `text`, or all if it is None, each with a weight from 0 to 1, the highest first.
 

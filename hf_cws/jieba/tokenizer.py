@@ -46,18 +46,15 @@ def with_whitespace(text: str, tokens: list[Token]) -> list[Token]:
 
 def _shortest_first(tokens: list[Token]) -> list[Token]:
     """jieba's order for search: each word comes after the terms inside it."""
-    ordered: list[Token] = []
-    first = reach = 0
+    keyed, first, reach = [], 0, 0
     for token in tokens:
-        if token[1] >= reach:
-            first = len(ordered)
-        if token[2] > reach:
-            reach = token[2]
-        place = len(ordered)
-        while place > first and len(ordered[place - 1][0]) > len(token[0]):
-            place -= 1
-        ordered.insert(place, token)
-    return ordered
+        word, start, end, _ = token
+        if start >= reach:
+            first = start
+        if end > reach:
+            reach = end
+        keyed.append((first, len(word), start, token))
+    return [entry[3] for entry in sorted(keyed)]
 
 
 class Tokenizer:
