@@ -130,7 +130,6 @@ def read_line_blocks(args: argparse.Namespace, progress: bool = True) -> Iterato
 
 def _read_records(args: argparse.Namespace, new_column: str | None, on_progress: OnProgress) -> Iterator["Batch"]:
     kind, name = input_kind(args), args.column if args.field is None else args.field
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to 50 MB more.
     if kind == "jsonl":
         from ..streaming.json_lines import read_field
 
