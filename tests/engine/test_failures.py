@@ -47,15 +47,16 @@ def test_a_signal_is_handled_while_one_long_text_is_decoded(bundled, method):
     call("好\n")
 
     def handler(*_):
-        handled.append(sys._getframe(1).f_code.co_name)
-        if handled.count("one") + handled.count("_call_raising") == 4:
-            raise KeyboardInterrupt
+        if (caller := sys._getframe(1).f_code.co_name) in ("one", "_call_raising"):
+            handled.append(caller)
+            if len(handled) == 4:
+                raise TimeoutError
 
-    text = "".join(PROSE) * (8 * bundled._model.signal_interval // len("".join(PROSE))) + "\n"
+    text = "".join(PROSE) * (6 * bundled._model.signal_interval // len("".join(PROSE))) + "\n"
     previous = signal.signal(signal.SIGALRM, handler)
     signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
     try:
-        with pytest.raises(KeyboardInterrupt):
+        with pytest.raises(TimeoutError):
             call(text)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)

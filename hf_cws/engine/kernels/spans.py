@@ -20,7 +20,7 @@ from .native import (
     uint32s,
 )
 
-_CERTAIN = 1e4
+_LEAST_ODDS, _CERTAIN = 1e-3, 1e4
 
 
 def mark_gaps_stage(codes: int, length: int, kinds: int, gaps: int) -> int:
@@ -92,9 +92,10 @@ def write_odds(model_address: int, codes: int, offsets_address: int, rows: int, 
             is_whole = False
             break
         for index in range(length):
-            verdict = uint8s(rules)[index] & VERDICT
-            if verdict != FREE:
-                float32s(odds)[at + index] = -_CERTAIN if verdict == JOIN else _CERTAIN
+            # A joint tagger's odds leave out the transitions, and so may have the other sign than its decision.
+            sign, lead = -1 if uint8s(gaps)[index] & VERDICT == JOIN else 1, float32s(odds)[at + index]
+            size = max(sign * lead, _LEAST_ODDS) if uint8s(rules)[index] & VERDICT == FREE else _CERTAIN
+            float32s(odds)[at + index] = sign * size
     release(memory)
     take_gil(thread)
     if not is_whole:
