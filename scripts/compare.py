@@ -9,11 +9,10 @@ from pathlib import Path
 
 from hf_cws import Segmenter
 from hf_cws.corpora import Sentence
-from hf_cws.evaluation import score_sentences
+from hf_cws.evaluation import percentages, score_sentences
 from hf_cws.locating import bundled_names
 from hf_cws.records import read_record, write_record
 from hf_cws.training.recipe import find_source
-from hf_cws.training.record import percentages
 
 RESULTS = Path(__file__).parent.parent / "results" / "comparison.json"
 SETS: tuple[str, ...] = ("pku-test", "pd-test", "lcmc-test", "zhuxian-pku", "zhuxian-whole-names")

@@ -42,12 +42,14 @@ class Source(Settings, title="data set"):
     scheme: str = "random"
     parts: list[str] = []
     keep_tags: bool = True
+    categories: list[str] = []
     shared_run: int = 0
     max_characters: int = 0
     title: str = ""
     credit: str = ""
     terms: str = ""
     research_only: bool = False
+    made_from: dict[str, list[str]] = {}
 
     def dataset(self, loaded: Loaded | None = None) -> Dataset:
         loaded = {} if loaded is None else loaded

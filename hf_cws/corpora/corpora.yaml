@@ -142,12 +142,20 @@ thuocl: {path: lexicons/thuocl.tsv.xz, title: THUOCL, credit: "Tsinghua Universi
 mcbopomofo: {path: lexicons/mcbopomofo.tsv.xz, title: McBopomofo's phrases, credit: openvanilla/McBopomofo, terms: MIT}
 rime-cantonese: {path: lexicons/rime-cantonese.tsv.xz, title: rime-cantonese's words, credit: CanCLID, terms: CC BY 4.0}
 
-# Made by `hf-cws label`, which writes its credits beside it.
+# Made by `hf-cws label`, which writes its credits beside it. `made_from` gives them for a copy that lacks that file.
 model-labelled:
   path: model-labelled/general.conllu.xz
   title: Model-labelled text
   standard: pku
-  credit: The sources of its text, and of its teacher's and student's training data
-  terms: those of every source
+  credit: A teacher fine-tuned from google-bert/bert-base-chinese, and a student that used jieba's dictionary
+  terms: those of every source of its text, teacher and student
   research_only: true
+  made_from:
+    model-labelled text: [
+      wikipedia, wikipedia-traditional, wikipedia-more, law, tech, news-web, news-tv, reviews, abstracts, apps, headlines,
+      science, medical-papers, fiction-early, taiwan, cooking, dialogue, social, finance, essays,
+    ]
+    through the teacher: [pd-train, pd-february, lcmc-train]
+    through the labelling student: [pd-train, pd-february, lcmc-train, msr-part-train, gsd-train]
 model-labelled-gsd: {path: model-labelled-gsd.conllu.xz, title: Model-labelled Wikipedia and statutes, standard: gsd}
+model-labelled-open: {path: model-labelled-open.conllu.xz, title: Model-labelled open text, standard: gsd}

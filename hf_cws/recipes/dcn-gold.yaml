@@ -1,4 +1,4 @@
-summary: The first stage of dcn-small, trained on gold text alone. It picks the text that the teacher labels.
+summary: A narrow MT-DCN trained on gold text alone, which can pick the text that a teacher labels.
 model:
   type: dcn
   unigram_size: 32
@@ -12,7 +12,7 @@ model:
   position_dropout: 0.02
   bigram_dropout: 0.2
   lexicon_dropout: 0.15
-train: [pd-train, pd-february, lcmc-train, msr-part-train, {id: gsd-train, repeat: 2}]
+train: [pd-train, pd-february, msr-part-train, {id: gsd-train, repeat: 2}]
 dev: [pd-dev, zhuxian-pku, lcmc-dev, msr-part-dev, gsdsimp-dev]
 held_out: [pku-test, pd-test, lcmc-test, msr-test, gsdsimp-test, gsd-test, cityu-test, as-test, gsd-dev]
 vocabulary: {lexicon: jieba, min_character_count: 3, min_bigram_count: 3, max_bigrams: 300000}

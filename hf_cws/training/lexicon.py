@@ -21,10 +21,13 @@ def _read_dictionary(name: str) -> Lexicon:
     return {word: (int(count or 1), tag or "") for _, (word, count, tag) in parse_entries(read_lines(path), path)}
 
 
-def listed_words(source: Source) -> dict[str, str]:
-    """The category of each word of a list, whose lines hold a word and optionally a count and a category."""
+def listed_words(source: Source) -> list[str]:
+    """The words of a list in the categories asked for. A line holds a word, then optionally a count and a category."""
     rows = (line.split("\t") for line in source.raw_lines())
-    return {fields[0]: fields[2] if len(fields) > 2 else "" for fields in rows}
+    words = [fields[0] for fields in rows if not source.categories or fields[-1] in source.categories]
+    if source.categories and not words:
+        raise ValueError(f"{source.title} has no word in the categories {', '.join(source.categories)}.")
+    return words
 
 
 def read_lexicon(dictionary: str | None, word_lists: Iterable[Source] = ()) -> Lexicon:

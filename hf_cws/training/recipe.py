@@ -16,7 +16,7 @@ from ..settings import Settings, parse_yaml, read_yaml
 from .data.sources import RecipeSource
 
 RECIPES = Path(__file__).parent.parent / "recipes"
-SOURCE_LISTS = ("train", "dev", "test", "held_out", "unlabelled", "word_lists")
+SOURCE_LISTS = ("train", "dev", "test", "held_out", "unlabelled", "word_lists", "swap_terms")
 _ENCODER_PREFIX = "encoder:"
 
 
@@ -65,6 +65,7 @@ class Recipe(Settings, title="recipe"):
     held_out: list[RecipeSource] = []
     unlabelled: list[RecipeSource] = []
     word_lists: list[RecipeSource] = []
+    swap_terms: list[RecipeSource] = []
     vocabulary: VocabularySettings = VocabularySettings()
     vectors: VectorSettings = VectorSettings()
     data: DataSettings = DataSettings()

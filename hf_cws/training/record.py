@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ..corpora.catalogue import Source
+from ..corpora.catalogue import Source, find_source
 from ..hardware import processor_name
 from ..hub.terms import read_credits
 from ..locating import locate
@@ -43,7 +43,8 @@ def recipe_credits(recipe: Recipe) -> list[Credit]:
     for source in recipe.train:
         use = "training data, with model-labelled tags" if source.tag_with else "training data"
         use = "model-labelled text" if source.segment_with else use
-        credits += read_labelling_record(source.path).get("data", [source_credit(use, source)])
+        origins = [source_credit(role, find_source(name)) for role, names in source.made_from.items() for name in names]
+        credits += read_labelling_record(source.path).get("data", [source_credit(use, source), *origins])
         for model in filter(None, (source.segment_with, source.tag_with)):
             credits += inherited_credits(locate(model), _public_name(model))
         if source.everyday_with:
@@ -54,6 +55,7 @@ def recipe_credits(recipe: Recipe) -> list[Credit]:
     elif lexicon:
         credits.append(credit("lexicon", Path(lexicon).name))
     credits += [source_credit("lexicon", source) for source in recipe.word_lists]
+    credits += [source_credit("terms swapped into the text", source) for source in recipe.swap_terms]
     encoders = {"encoder": recipe.model.get("encoder"), "character vectors": encoder_name(recipe.vectors.characters)}
     for use, encoder in encoders.items():
         if encoder and read_credits(Path(encoder).expanduser()):  # An earlier teacher.
@@ -95,7 +97,7 @@ def _public_settings(recipe: Recipe) -> dict[str, Any]:
         "init_from": recipe.init_from and _public_name(recipe.init_from),
         **{
             name: [source.id for source in getattr(recipe, name)]
-            for name in ("train", "dev", "unlabelled", "word_lists")
+            for name in ("train", "dev", "unlabelled", "word_lists", "swap_terms")
         },
     }
 

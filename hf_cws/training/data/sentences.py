@@ -8,7 +8,9 @@ from itertools import pairwise
 
 from ...corpora import Sentence
 from ...corpora.catalogue import Loaded
+from ..lexicon import listed_words
 from ..recipe import Recipe
+from .swapping import swapped_sentences
 
 _SENTENCE_ENDS = frozenset("。！？!?")
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset("，,；;：:")
@@ -121,9 +123,13 @@ def training_sentences(recipe: Recipe, held_out: HeldOutText, seed: int, loaded:
     settings, generator = recipe.data, random.Random(seed)
     by_standard: dict[str, list[Sentence]] = {standard: [] for standard in recipe.standards}
     for source in recipe.train:
-        sentences = held_out.remove_from(source.sentences(loaded), source.shared_run)
+        with_tags = source.model_copy(update={"keep_tags": True}) if source.swaps else source
+        sentences = held_out.remove_from(with_tags.sentences(loaded), source.shared_run)
         if not sentences:
             raise ValueError(f"Every sentence of {source.title} is also in a dev or test set; hold out others.")
+        if source.swaps:
+            terms = (word for word_list in recipe.swap_terms for word in listed_words(word_list))
+            sentences = source.as_asked(sentences + swapped_sentences(sentences, terms, source.swaps, generator))
         if settings.max_length:
             sentences = [piece for row in sentences for piece in shorten(row, settings.max_length)]
         by_standard[source.standard] += sentences * source.repeat

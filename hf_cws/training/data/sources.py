@@ -4,8 +4,8 @@ from ...corpora import Sentence
 from ...corpora.catalogue import Loaded, Source
 from ...segmenter import Segmenter
 from .relabelling import regrouped, segmented
+from .swapping import NAME_TAG
 
-_NAME_TAG = "nr"
 _LONGEST_NAME_PART = 2
 
 
@@ -15,7 +15,7 @@ def with_whole_names(sentence: Sentence) -> Sentence:
     tags: list[str] = []
     follows_surname = False
     for word, tag in zip(sentence.words, sentence.pos, strict=True):
-        is_part = tag == _NAME_TAG and len(word) <= _LONGEST_NAME_PART
+        is_part = tag == NAME_TAG and len(word) <= _LONGEST_NAME_PART
         if is_part and follows_surname and words[-1] + word in sentence.text:
             words[-1] += word
             follows_surname = False
@@ -33,6 +33,7 @@ class RecipeSource(Source):
     tag_with: str | None = None
     everyday_with: Source | None = None
     join_names: bool = False
+    swaps: int = 0
     repeat: int = 1
     spare_dev: bool = False
 
@@ -50,4 +51,8 @@ class RecipeSource(Source):
             if not all(row.pos for row in sentences):
                 raise ValueError(f"join_names needs PKU tags, which {self.title} lacks; add tag_with: tagger-small.")
             sentences = list(map(with_whole_names, sentences))
+        return self.as_asked(sentences)
+
+    def as_asked(self, sentences: list[Sentence]) -> list[Sentence]:
+        """Without their tags, if those are not to be learnt."""
         return sentences if self.keep_tags or self.tag_with else [sentence._replace(pos=[]) for sentence in sentences]
