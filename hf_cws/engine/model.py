@@ -96,7 +96,7 @@ class CompiledModel(Network):
         products = (blocks * config["kernel_size"] + 2) * width * width
         self.signal_interval = padded(_PRODUCTS_BETWEEN_SIGNALS // products + 1, WINDOW)
         decoder = "dcn.decode_dcn" if is_dcn else "tagger.decode_tagger"
-        prepare_kernels(decoder, "spans.mark_gaps_stage", "first_layer.fill_ngrams", "strings.segment_strings")
+        prepare_kernels(decoder, "spans.mark_gaps_stage", "strings.segment_strings", "first_layer.fill_ngrams")
         self._fields.update(
             mark_gaps=kernel_address("spans.mark_gaps_stage"),
             decode=kernel_address(decoder),

@@ -106,7 +106,7 @@ class Runner:
                 stages["decode_with_user_words"] = "user_words.decode_with_user_words"
             if mode & (SEARCH | LEXICON):
                 job["search_model"] = (self.model if self.model.has_lexicon else _model_with_lexicon()).address
-                stages["list_terms"] = "search.search_stage" if mode & SEARCH else "search.lexicon_stage"
+                stages["list_terms"] = "search.lexicon_stage" if mode & LEXICON else "search.search_stage"
         job["tag_names"], job["model_tag_count"] = id(tag_names), len(self.model.pos_tags)
         if mode & TAGGED:
             stages["tags_stage"] = "tagging.tags_stage"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
+from ..engine.layout import LEXICON, SEARCH, TOKENS
 from ..locks import fork_safe_lock
 from ..models.text_dictionary_file import parse_user_words
 from ..models.text_user_words import UserWords
@@ -17,7 +18,7 @@ Text = str | bytes
 FilePath = str | os.PathLike[str]
 
 _WHITESPACE = re.compile(r"\r\n|\s")
-_WORD, _SPAN = itemgetter(0), itemgetter(1, 2)
+_WORD = itemgetter(0)
 _loading = fork_safe_lock()
 
 
@@ -124,12 +125,10 @@ class Tokenizer:
         return with_whitespace(text, _shortest_first(tokens) if mode == "search" else tokens)
 
     def _every_word(self, text: str) -> list[str]:
-        words, reach = [], 0
-        for start, end in sorted({*self.segmenter.lexicon_spans(text), *map(_SPAN, self._tokens(text))}):
-            if start >= reach or end - start > 1:
-                words.append(text[start:end])
-            reach = max(reach, end)
-        return words
+        run = self.segmenter._runner.one
+        if isinstance(text, str) and _WHITESPACE.search(text):
+            return list(map(_WORD, with_whitespace(text, run(text, TOKENS | SEARCH | LEXICON))))
+        return run(text, SEARCH | LEXICON)
 
     def load_userdict(self, f: FilePath | Iterable[Text], *, encoding: str = "utf-8") -> None:
         """Add the entries of a dictionary: a path in `encoding`, an open file, or its lines."""

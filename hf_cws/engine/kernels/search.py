@@ -10,7 +10,7 @@ from ...models.text_rules import CUT, JOIN, SEALED, VERDICT
 from ...models.text_shapes import DIGIT_SHAPE, HAN_SHAPE, SYMBOL_SHAPE
 from ...models.text_user_matching import ROOT, edge_key, is_word_entry
 from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import CLASS_MASK, FAILED
+from ..layout import CLASS_MASK, FAILED, SEARCH
 from .compiling import kernel
 from .first_layer import look_up
 from .native import Pointer, Record, allocate, int32s, int64s, job_at, model_at, release, uint8s, uint16s, uint32s, wide
@@ -123,10 +123,20 @@ def search_stage(job_address: int, codes: int, gaps: int, spans: int, words: int
 
 
 def lexicon_stage(job_address: int, codes: int, gaps: int, spans: int, words: int, output: int, room: int) -> int:
-    """Every word of the lexicon or the user's, wherever it stands."""
-    count, last = 0, wide(int32s(spans)[2 * words - 1]) if words else 0
+    """Every word of the lexicon or the user's, wherever it stands.
+
+    With SEARCH, also the model's words, but for single characters inside another word: jieba's full mode.
+    """
+    job, edges, terms = job_at(job_address), int32s(spans), int32s(output)
+    last = wide(edges[2 * words - 1]) if words else 0
+    count = word = reach = 0
     for start in range(last):
-        count = _add_dictionary_words(
-            job_at(job_address), uint32s(codes), uint8s(gaps), start, last, last, int32s(output), count, room
-        )
+        before = count
+        count = _add_dictionary_words(job, uint32s(codes), uint8s(gaps), start, last, last, terms, count, room)
+        if job.mode & SEARCH and word < words and edges[2 * word] == start:
+            end, word = wide(edges[2 * word + 1]), word + 1
+            if end - start > 1 or (count == before and start >= reach):
+                count = _insert(terms, count, room, start, end)
+        if before < count <= room:
+            reach = max(reach, wide(terms[2 * count - 1]))
     return count
