@@ -9,7 +9,7 @@ from hf_cws.training.lexicon import read_lexicon
 from hf_cws.training.recipe import load_recipe
 from hf_cws.training.record import recipe_credits
 
-NAMES = ["王小明", "王大山", "王海", "王春花", "王文静"]
+NAMES = ["王小明", "王大山", "王海", "王春花", "王文静", "李志强", "李红", "李国华", "李建军", "李晓燕"]
 LINES = [f"{name}/nr 喜欢/v 苹果/n ，/w 不/d 喜欢/v 香蕉/n 。/w" for name in NAMES]
 TERMS = "榴莲\t3\tfood\n布洛芬\t9\tmedical\n苹果手机\t1\tIT\n不喜欢\t1\tIT\n床前明月光\t1\tpoem\n"
 
@@ -42,7 +42,7 @@ def test_a_swap_keeps_the_clause_and_its_tags(seed):
         assert tags.count("nr v n w") + tags.count("d v n w") == 3
     names = {word for row in sentences for word, tag in zip(row.words, row.pos, strict=True) if tag == "nr"}
     assert names - set(NAMES)
-    assert all(name[0] == "王" and len(name) in (2, 3) for name in names)
+    assert all(name[0] in "王李" and len(name) in (2, 3) for name in names)
 
 
 def test_swaps_bring_in_terms_but_no_phrase_or_held_out_text(settings):
