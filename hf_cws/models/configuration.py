@@ -147,6 +147,7 @@ class DCNConfig(SegmentationConfig):
     batch_norm: bool = True
     position_dropout: float = 0.2
     exit_margin: float = 0.0
+    crossing_weight: float = 0.0
     word_tags: Sequence[str] = ()
     word_vocab_size: int = 1
     word_size: int = 32

@@ -17,6 +17,16 @@ _STARTS_FIRST = torch.tensor([BEGIN, SINGLE, MIDDLE, END], device="cpu")
 _CONTRADICTIONS = torch.tensor([JOIN, CUT], device="cpu")  # Of starting a word, and of continuing one.
 
 
+def expected_crossings(odds: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """The expected number of cuts that slip by one character, given each character's log-odds of starting a word.
+
+    Gaps are decided one by one, so two doubtful neighbours may otherwise make a word that no standard has.
+    """
+    chances, is_start = odds.sigmoid() * (labels > OUTSIDE), (labels > OUTSIDE) & (labels % 2 == 1)
+    missed, false = (1 - chances) * is_start, chances * ~is_start
+    return (missed[1:] * false[:-1] + missed[:-1] * false[1:]).sum()
+
+
 class TagScorer(nn.Module):
     """The paper's two layers on the last block and, for an early exit, a one-layer verdict on the first."""
 
@@ -58,6 +68,8 @@ class DCNForTokenClassification(SegmentationModel):
                 first = values
         scores, odds = self._run_heads(values, first, inputs["heads"]).split_with_sizes([4, 1], dim=1)
         loss = None if labels is None else self._loss(scores, odds[:, 0], labels, packing.rows)
+        if labels is not None and self.config.crossing_weight:
+            loss = loss + self._crossing_loss(scores, odds[:, 0], labels, inputs["heads"] == 0)
         if labels is not None and self.config.pos_tags:
             loss = loss + self.tagger.loss(inputs, packing, labels * inputs.get("is_tagged", 1))
         if self.config.exit_margin:
@@ -85,6 +97,15 @@ class DCNForTokenClassification(SegmentationModel):
             early = binary_cross_entropy_with_logits(odds, starts, is_labelled.float(), reduction="sum")
             loss = loss + _EXIT_LOSS_WEIGHT * early
         return loss / is_labelled.sum().clamp(min=1)
+
+    def _crossing_loss(
+        self, scores: torch.Tensor, odds: torch.Tensor, labels: torch.Tensor, counts: torch.Tensor
+    ) -> torch.Tensor:
+        starts, continues = scores.index_select(1, _STARTS_FIRST.to(scores.device)).view(-1, 2, 2).unbind(1)
+        loss = expected_crossings(torch.logaddexp(*starts.T) - torch.logaddexp(*continues.T), labels * counts)
+        if self.config.exit_margin:
+            loss = loss + _EXIT_LOSS_WEIGHT * expected_crossings(odds, labels * counts)
+        return self.config.crossing_weight * loss / (labels > OUTSIDE).sum().clamp(min=1)
 
     def decode(
         self, scores: torch.Tensor, verdicts: torch.Tensor, rows: torch.Tensor
