@@ -10,8 +10,6 @@ import jieba.posseg
 
 import hf_cws.jieba as layer
 from hf_cws import Segmenter
-from hf_cws.analysis.keywords import keywords
-from hf_cws.analysis.new_words import find_words
 from hf_cws.analysis.stop_words import STOP_WORDS
 
 DOCUMENT_LENGTH, PASSES = 500, 3
@@ -44,12 +42,11 @@ def analysis(sentences: list[str]) -> Iterator[dict[str, Any]]:
     def without_stop_words(text: str) -> list[str]:
         return [word for word in jieba.cut(text) if word not in STOP_WORDS]
 
-    extract = partial(keywords, segmenter)
-    yield against("keywords", documents, extract, "jieba.analyse.extract_tags", jieba.analyse.extract_tags)
+    yield against("keywords", documents, segmenter.keywords, "jieba.analyse.extract_tags", jieba.analyse.extract_tags)
     drop = partial(segmenter.cut, drop_stop_words=True)
     yield against("cut with drop_stop_words", some, drop, "jieba.cut and a stop list", without_stop_words)
     # jieba finds no words in a corpus. Any tool built on it must at least cut the corpus once.
-    find = partial(find_words, segmenter, sentences, progress=False)
+    find = partial(segmenter.find_words, sentences, progress=False)
     yield race("find_words", sentences, find, "jieba.lcut", loop(jieba.lcut, sentences), 2)
     for (name, ours), peer in zip(_calls(layer).items(), _calls(jieba).values(), strict=True):
         texts = documents if name.startswith("analyse") else some

@@ -11,7 +11,6 @@ import regex
 from task_data import NOVEL, dev_sets
 
 from hf_cws import Segmenter
-from hf_cws.analysis.new_words import find_words
 from hf_cws.corpora import Sentence
 from hf_cws.evaluation import load_metric
 from hf_cws.models.text_files import read_lines
@@ -36,7 +35,9 @@ def scores(segmenter: Segmenter, rows: Sequence[Sentence]) -> dict[str, float]:
 
 def check_new_words(segmenter: Segmenter, data_dir: str) -> dict[str, Any]:
     sets = dev_sets(data_dir)
-    found = {name: dict(find_words(segmenter, [row.text for row in rows])) for name, rows in sets.items()}
+    found = {
+        name: dict(segmenter.find_words([row.text for row in rows], progress=False)) for name, rows in sets.items()
+    }
     with_novel, results = with_words(segmenter, list(found[NOVEL])), {}
     for name, rows in sets.items():
         models = (segmenter, with_words(segmenter, list(found[name])), with_novel)

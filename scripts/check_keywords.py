@@ -7,7 +7,6 @@ import jieba.analyse
 from task_data import keyphrase_halves
 
 from hf_cws import Segmenter
-from hf_cws.analysis.keywords import keywords
 from hf_cws.jieba import Tokenizer, analyse
 
 TOP = 5
@@ -23,7 +22,7 @@ def check_keywords(segmenter: Segmenter, data_dir: str) -> dict[str, Any]:
     tokenizer = Tokenizer(segmenter=segmenter)
     tfidf, textrank = analyse.TFIDF(tokenizer=tokenizer), analyse.TextRank(tokenizer=tokenizer)
     systems: dict[str, Callable[[str], Sequence[str]]] = {
-        "keywords": lambda text: [phrase for phrase, _ in keywords(segmenter, text, TOP)],
+        "keywords": lambda text: [phrase for phrase, _ in segmenter.keywords(text, TOP)],
         "extract_tags": lambda text: tfidf.extract_tags(text, TOP),
         "textrank": lambda text: textrank.textrank(text, TOP),
         "jieba_extract_tags": lambda text: jieba.analyse.extract_tags(text, TOP),

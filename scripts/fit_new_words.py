@@ -20,7 +20,7 @@ from hf_cws.analysis.word_candidates import candidates
 from hf_cws.models.text_files import read_lines
 
 SOURCES = ("fiction-early", "medical-papers", "science", "wikipedia-more", "law", "cooking", "taiwan")
-CORPUS_LENGTHS = (20_000, 50_000, 100_000)
+CORPUS_LENGTHS = (20_000, 50_000, 200_000)
 FIELDS = ("medical", "animal", "food", "lishimingren", "diming")  # Of THUOCL.
 SWAPPED_COUNTS, SWAPPED_SHARE = range(3, 81), 0.25
 

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from ..models.text_files import check_text
 from .scorer import load_scorer
 from .stop_words import DATA
-from .string_counts import LONGEST_WORD, StringCounts
+from .string_counts import StringCounts
 from .word_candidates import candidates
 
 if TYPE_CHECKING:
@@ -20,6 +20,15 @@ SCORER_FILE = DATA / "new_word_scorer.safetensors"
 BLOCK_LENGTH = 500_000
 # Below even odds, because the scorer learnt from text in which the true words that the model splits count as wrong.
 LEAST_LOG_ODDS = -0.7
+# Models differ in how far their odds spread, so they are scaled to give this median at the cuts of plain prose.
+_MEDIAN_ODDS = 14.0
+_MOST_SHIFT = 3.0
+_PLAIN_PROSE = (
+    "今年春天我们学校组织学生参观了城市附近的一家工厂"
+    "大家认真听取技术人员介绍产品的生产过程并且提出许多问题"
+    "老师认为这样的活动可以帮助孩子了解社会也能培养他们对科学的兴趣"
+    "回家的路上天气突然变冷有人已经开始讨论下个月的计划"
+)
 
 
 def _present(texts: Any) -> Iterable[str]:
@@ -51,11 +60,21 @@ def _blocks(texts: Iterable[str]) -> Iterator[str]:
     yield "\n".join(waiting)
 
 
+def _calibration(segmenter: "Segmenter") -> tuple[float, float]:
+    """A shift and a scale for the model's odds. A joint tagger's leave out its CRF, and lean against cuts."""
+    tokens = segmenter.tokenize(_PLAIN_PROSE)
+    odds = segmenter.cut_odds([_PLAIN_PROSE])[[token.start for token in tokens]]
+    is_joint = tokens[0].pos is not None
+    shift = float(np.clip(-odds.min(), 0, _MOST_SHIFT * is_joint))
+    return shift, _MEDIAN_ODDS / max(float(np.median(odds)) + shift, 1.0)
+
+
 def count_strings(segmenter: "Segmenter", texts: Iterable[str]) -> StringCounts:
     counts = StringCounts()
+    shift, scale = _calibration(segmenter)
     for block in _blocks(texts):
-        padded = f"\n{block}" + "\n" * LONGEST_WORD
-        counts.add(padded, segmenter.cut_odds([padded]))
+        padded = f"\n{block}\n"
+        counts.add(padded, segmenter.cut_odds([padded]) + shift, scale)
     return counts
 
 

@@ -15,9 +15,11 @@ _ODDS_LIMIT, _RULE_ODDS = 10.0, 1000.0
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _SLOT_BITS = 21
 
-# Sums over a string's occurrences. FREE is the chance that the model cuts at both its ends, and weighs those after it.
-OCCURRENCES, FREE, AS_ONE_WORD, JOINED, JOIN_ODDS, LEFT_ODDS, RIGHT_ODDS, LEFT_EDGE, RIGHT_EDGE = range(9)
-_SUM_COUNT = 9
+# Sums over a string's occurrences. FREE is the chance that the model cuts at both its ends, and weighs the four from
+# JOINED on. At an edge, the next character is not Han. SAME counts a neighbour that the occurrence before had too.
+OCCURRENCES, FREE, AS_ONE_WORD, JOINED, JOIN_ODDS, LEFT_ODDS, RIGHT_ODDS = range(7)
+LEFT_EDGE, RIGHT_EDGE, SAME_LEFT, SAME_RIGHT = range(7, 11)
+_SUM_COUNT = 11
 
 
 class Strings(NamedTuple):
@@ -26,14 +28,14 @@ class Strings(NamedTuple):
     keys: np.ndarray
     codes: np.ndarray  # (strings, length)
     sums: np.ndarray  # (strings, _SUM_COUNT)
-    neighbours: np.ndarray  # (strings, 2): one bit, chosen by hash, for each character seen on the left and right.
+    neighbours: np.ndarray  # (strings, 2): the Han characters beside the latest occurrence, or 0.
 
     def take(self, rows: np.ndarray) -> "Strings":
         return Strings(*(column.take(rows, axis=0) for column in self))
 
 
 def _new_strings(keys: np.ndarray, codes: np.ndarray) -> Strings:
-    return Strings(keys, codes, np.zeros((len(keys), _SUM_COUNT)), np.zeros((len(keys), 2), np.uint64))
+    return Strings(keys, codes, np.zeros((len(keys), _SUM_COUNT)), np.zeros((len(keys), 2), np.uint32))
 
 
 def _extend(keys: np.ndarray | int, codes: np.ndarray) -> np.ndarray:
@@ -41,8 +43,8 @@ def _extend(keys: np.ndarray | int, codes: np.ndarray) -> np.ndarray:
     return (keys + codes.astype(np.uint64)) * _BASE
 
 
-def _slots(keys: np.ndarray, bits: int = _SLOT_BITS) -> np.ndarray:
-    return (keys >> np.uint64(64 - bits)).view(np.int64)
+def _slots(keys: np.ndarray) -> np.ndarray:
+    return (keys >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
 
 
 def _chance(odds: np.ndarray) -> np.ndarray:
@@ -61,18 +63,18 @@ class StringCounts:
         """How often each row of one or two characters occurs. A shared slot makes it an overestimate."""
         return self._short_counts[codes.shape[1] - 1, _slots(reduce(_extend, codes.T, 0))]
 
-    def add(self, text: str, odds: np.ndarray) -> None:
-        """`odds` are the text's `cut_odds`. It starts with a line end, and ends in LONGEST_WORD of them."""
+    def add(self, text: str, odds: np.ndarray, scale: float) -> None:
+        """`odds` are the text's `cut_odds`, to be multiplied by `scale`. It starts and ends with a line end."""
         codes = code_points(text)
         is_han = character_kinds()[codes] == OTHER
-        inner_odds = np.where(is_han & np.roll(is_han, 1), odds, np.inf)
-        odds = odds.clip(-_ODDS_LIMIT, _ODDS_LIMIT)
+        inner_odds = np.where(is_han & np.roll(is_han, 1) & (odds < _RULE_ODDS), odds * scale, np.inf)
+        odds = (odds * scale).clip(-_ODDS_LIMIT, _ODDS_LIMIT)
         starts = np.flatnonzero(is_han)
         keys, weakest = _extend(0, codes[starts]), np.full(len(starts), -np.inf, np.float32)
         np.add.at(self._short_counts[0], _slots(keys), np.float32(1))
         for length in self.by_length:
             weakest = np.maximum(weakest, inner_odds[starts + (length - 1)])
-            going_on = np.flatnonzero(weakest < _RULE_ODDS)
+            going_on = np.flatnonzero(weakest < np.inf)
             starts, weakest = starts[going_on], weakest[going_on]
             keys = _extend(keys[going_on], codes[starts + (length - 1)])
             if length == 2:
@@ -98,10 +100,11 @@ def _with_new(strings: Strings, keys: np.ndarray, codes: np.ndarray, starts: np.
 
 
 def _find(known: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which of `keys` are among the sorted `known`, and where. A table of flags spares most of them the search."""
+    """Which of `keys` are among the sorted `known`, and where, in order of that. Flags spare most the search."""
     could_be = np.zeros(1 << _SLOT_BITS, bool)
     could_be[_slots(known)] = True
     found = np.flatnonzero(could_be[_slots(keys)])
+    found = found[keys[found].argsort(kind="stable")]
     rows = known.searchsorted(keys[found]).clip(max=len(known) - 1)
     is_equal = known[rows] == keys[found]
     return found[is_equal], rows[is_equal]
@@ -120,10 +123,12 @@ def _tally(
     left, right, join = odds[starts], odds[ends], -weakest.clip(-_ODDS_LIMIT, _ODDS_LIMIT)
     free = _chance(np.minimum(left, right))
     is_one_word = np.minimum(np.minimum(left, right), join) > 0
-    at_edges = ~is_han[starts - 1], ~is_han[ends]
-    weighed = (_chance(join), join, left, right, *at_edges)
-    for column, values in enumerate((None, free, is_one_word, *(free * values for values in weighed))):
+    for column, values in enumerate((None, free, is_one_word, *(free * x for x in (_chance(join), join, left, right)))):
         strings.sums[:, column] += np.bincount(rows, values, len(strings.keys))
+    is_first = np.diff(rows, prepend=-1) > 0
     for side, places in enumerate((starts - 1, ends)):
-        bits = np.uint64(1) << _slots(_extend(0, codes[places]), 6).view(np.uint64)
-        np.bitwise_or.at(strings.neighbours[:, side], rows, bits * is_han[places])
+        neighbours = codes[places] * is_han[places]
+        previous = np.where(is_first, strings.neighbours[rows, side], np.roll(neighbours, 1))
+        strings.neighbours[rows[np.roll(is_first, -1)], side] = neighbours[np.roll(is_first, -1)]
+        for column, values in ((LEFT_EDGE, neighbours == 0), (SAME_LEFT, (neighbours == previous) & (previous > 0))):
+            strings.sums[:, column + side] += np.bincount(rows, values, len(strings.keys))

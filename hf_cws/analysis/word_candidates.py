@@ -7,7 +7,7 @@ import numpy as np
 from ..models.text_characters import from_code_points
 from .rarity import rarity_of
 from .stop_words import STOP_WORDS
-from .string_counts import AS_ONE_WORD, FREE, LEFT_EDGE, OCCURRENCES, RIGHT_EDGE, StringCounts, Strings
+from .string_counts import AS_ONE_WORD, FREE, LEFT_EDGE, OCCURRENCES, SAME_LEFT, StringCounts, Strings
 
 if TYPE_CHECKING:
     from ..segmenter import Segmenter
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 # The model lacks a word of its lexicon too, if that is rare elsewhere and often split here.
 _RARE_IDF, _USUALLY_WHOLE = 8.3, 0.9
 # The scorer learns from small corpora, so its inputs are kept to the range that it knows.
-_MOST_COUNTED, _MOST_NEIGHBOURS = 30, 12
+_MOST_COUNTED = 30
+# A string that mostly lies inside longer words, as 克兰 in 乌克兰, is a fragment.
+_LEAST_FREE_SHARE = 0.4
 
 
 class Candidates(NamedTuple):
@@ -46,16 +48,17 @@ def _lexicon_cover(segmenter: "Segmenter", words: list[str], length: int) -> np.
 
 def _describe(segmenter: "Segmenter", counts: StringCounts, strings: Strings, min_count: int) -> Candidates:
     # An occurrence inside another word does not count, and a nearly sure one does.
-    strings = strings.take(np.flatnonzero(strings.sums[:, FREE] > min_count - 0.6))
+    least_free = np.maximum(min_count - 0.6, _LEAST_FREE_SHARE * strings.sums[:, OCCURRENCES])
+    strings = strings.take(np.flatnonzero(strings.sums[:, FREE] > least_free))
     words, length = _spell(strings.codes), strings.codes.shape[1]
     cover, idf = _lexicon_cover(segmenter, words, length), np.array(list(map(_idf, words)))
     is_often_split = strings.sums[:, AS_ONE_WORD] < _USUALLY_WHOLE * strings.sums[:, FREE]
     rows = np.flatnonzero(np.where(cover[:, 0], is_often_split & (idf > _RARE_IDF), idf > 0))
-    words, (_, codes, sums, neighbours) = [words[row] for row in rows], strings.take(rows)
+    words, (_, codes, sums, _) = [words[row] for row in rows], strings.take(rows)
 
     total, free = sums[:, OCCURRENCES], sums[:, FREE]
     ends = (codes[:, :1], codes[:, -1:], codes[:, :2], codes[:, -2:])
-    variety = np.bitwise_count(neighbours) + sums[:, [LEFT_EDGE, RIGHT_EDGE]]
+    sameness = sums[:, SAME_LEFT:] / (total[:, None] - 1)
     alone = [
         (len(pieces) == 1, len(pieces), _idf(pieces[0]), _idf(pieces[-1]), _idf(word[0]), _idf(word[-1]))
         for word, pieces in zip(words, segmenter.cut_batch(words), strict=True)
@@ -66,9 +69,11 @@ def _describe(segmenter: "Segmenter", counts: StringCounts, strings: Strings, mi
         idf[rows],
         np.log(np.minimum(free, _MOST_COUNTED)),
         free / total,
-        sums[:, AS_ONE_WORD:] / free[:, None],
+        sums[:, AS_ONE_WORD:LEFT_EDGE] / free[:, None],
+        sums[:, LEFT_EDGE:SAME_LEFT] / total[:, None],
         *(np.log(total / np.maximum(total, counts.short_counts(end))) for end in ends),
-        np.log(np.minimum(variety + 0.1, _MOST_NEIGHBOURS) / np.minimum(total, _MOST_NEIGHBOURS)[:, None]),
+        sameness,
+        sameness.max(axis=1),
         np.reshape(alone, (len(words), 6)),
     )
     return Candidates(words, total.astype(np.int64), np.column_stack(features).astype(np.float32))

@@ -47,6 +47,16 @@ def test_recurring_names_are_found_and_then_cut_whole(model):
     assert find_words(segmenter, STORY) == []
 
 
+def test_a_frequent_fragment_of_longer_words_is_no_word(segmenter):
+    texts = [frame.format(name) for frame in FRAMES for name in ["乌克兰", "奥克兰"] * 20]
+    assert "克兰" not in dict(find_words(segmenter, [*texts, *(frame.format("克兰") for frame in FRAMES)]))
+
+
+def test_ordinary_phrases_are_no_words(bundled):
+    texts = [frame.format(phrase) for frame in FRAMES for phrase in ("他不知道", "一次")]
+    assert {"他不知道", "不知道", "一次"}.isdisjoint(dict(find_words(bundled, texts)))
+
+
 def test_blocks_do_not_change_what_is_found(segmenter, monkeypatch):
     expected = find_words(segmenter, STORY)
     monkeypatch.setattr(new_words, "BLOCK_LENGTH", 200)
