@@ -61,7 +61,8 @@ class StringCounts:
 
     def short_counts(self, codes: np.ndarray) -> np.ndarray:
         """How often each row of one or two characters occurs. A shared slot makes it an overestimate."""
-        return self._short_counts[codes.shape[1] - 1, _slots(reduce(_extend, codes.T, 0))]
+        keys = reduce(_extend, codes.T, np.zeros(len(codes), np.uint64))
+        return self._short_counts[codes.shape[1] - 1, _slots(keys)]
 
     def add(self, text: str, odds: np.ndarray, scale: float) -> None:
         """`odds` are the text's `cut_odds`, to be multiplied by `scale`. It starts and ends with a line end."""

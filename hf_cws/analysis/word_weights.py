@@ -66,7 +66,8 @@ def text_rank(words: Sequence[Word | None], window: int) -> dict[Word, float]:
     if not edges.size:
         return {}
     sources, targets = edges.ravel(), edges[::-1].ravel()
-    degrees, ranks = np.bincount(sources, minlength=len(numbers)), np.ones(len(numbers))
+    degrees = np.bincount(sources, minlength=len(numbers))
+    ranks: np.ndarray = np.ones(len(numbers))
     shares = _DAMPING / np.maximum(degrees, 1)
     for _ in range(_ROUNDS):
         ranks = np.bincount(targets, (ranks * shares)[sources], len(numbers)) + (1 - _DAMPING)

@@ -29,6 +29,8 @@ def _flag_set(flags: str | Iterable[str]) -> frozenset[str]:
 
 
 class KeywordExtractor:
+    """What both extractors have: a tokenizer, and a set of `stop_words` that starts as the built-in list."""
+
     def __init__(self, *, tokenizer: Tokenizer | None = None) -> None:
         self.tokenizer, self.stop_words = tokenizer or dt, set(STOP_WORDS)
 
@@ -47,6 +49,8 @@ class KeywordExtractor:
 
 
 class TFIDF(KeywordExtractor):
+    """Ranks words by TF-IDF, with its own stop words and IDF file."""
+
     def __init__(self, idf_path: FilePath | None = None, *, tokenizer: Tokenizer | None = None) -> None:
         super().__init__(tokenizer=tokenizer)
         self._idf: Idf | None = None if idf_path is None else read_idf(idf_path)
@@ -74,6 +78,8 @@ class TFIDF(KeywordExtractor):
 
 
 class TextRank(KeywordExtractor):
+    """Ranks words by TextRank over windows of `span` words, with its own stop words."""
+
     span = 5
 
     def textrank(

@@ -44,11 +44,13 @@ class pair:
 def _flags(tags: tuple[str, ...]) -> dict[str | None, str]:
     """The flag for each of a model's tags, and for whitespace, which has none. A user's own tags are not here."""
     is_pku = "n" in tags
-    flags = {tag: _RENAMED.get(tag, tag.lower() if is_pku else _BY_UPOS[to_upos(tag)]) for tag in tags}
-    return {None: "x", **flags}
+    flags = [(tag, _RENAMED.get(tag, tag.lower() if is_pku else _BY_UPOS[to_upos(tag)])) for tag in tags]
+    return dict([(None, "x"), *flags])
 
 
 class POSTokenizer:
+    """Gives flags to the words of `tokenizer`, or of a new one."""
+
     def __init__(self, tokenizer: Tokenizer | None = None) -> None:
         self.tokenizer = tokenizer or Tokenizer()
 
