@@ -8,7 +8,7 @@ from .tagsets import to_upos
 
 
 class Token(NamedTuple):
-    """A word with `text[start:end] == token.text`. `pos` is None unless the model is a tagger."""
+    """A word with `text[start:end] == token.text`. `pos` is None where no tags were worked out."""
 
     text: str
     start: int

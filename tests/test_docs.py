@@ -2,9 +2,10 @@
 
 import os
 import re
-import runpy
 import shutil
 import sys
+from importlib import import_module
+from itertools import combinations
 
 import pytest
 from helpers import ROOT, run_python
@@ -12,10 +13,13 @@ from huggingface_hub import ModelCard
 
 import hf_cws
 from hf_cws.hub.cards import render_card
+from hf_cws.locating import bundled_names
 from hf_cws.records import read_record
 
 CARDS = sorted(ROOT.glob("model_cards/*.md"))
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *CARDS]
+MANUAL = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+READMES = [ROOT / "README.md", ROOT / "README.zh.md"]
+PAGES = [*MANUAL, *CARDS]
 EXAMPLES = {
     f"{page.stem}-{number}": code
     for page in PAGES
@@ -37,15 +41,67 @@ def test_example_runs(example, tmp_path, monkeypatch):
         exec(code, {})
 
 
-def test_generated_text_is_up_to_date():
-    for path, text in runpy.run_path(str(ROOT / "scripts" / "report.py"))["texts"]().items():
+@pytest.fixture
+def script(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    return import_module
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_generated_blocks_are_up_to_date(page, script):
+    assert page.read_text(encoding="utf-8") == script("report").filled(page), "run scripts/report.py"
+
+
+def test_cards_are_up_to_date(script):
+    for path, text in script("report").card_texts().items():
         assert path.read_text(encoding="utf-8") == text, f"run scripts/report.py to renew {path.name}"
+
+
+def test_the_reference_has_every_public_name_with_a_docstring(script):
+    api = script("report_api")
+    entries = [entry for lines in api.PUBLIC.values() for line in lines for entry in api.entries(line)]
+    names = {name for name, _ in entries}
+    assert {f"hf_cws.{name}" for name in hf_cws.__all__} <= names
+    assert {name for name in dir(hf_cws.Segmenter) if not name.startswith("_")} <= names
+    assert [name for name, item in entries if not item.__doc__] == []
+
+
+def test_the_pictures_labels_do_not_collide(script):
+    for axes in script("report_readme").accuracy_against_speed().axes:
+        labels = [(text.get_text(), text.get_window_extent()) for text in axes.texts]
+        assert len(labels) > 2
+        assert [(a, b) for (a, box), (b, other) in combinations(labels, 2) if box.overlaps(other)] == []
+
+
+def test_both_readmes_have_the_same_code_and_links():
+    def essentials(page):
+        text = page.read_text(encoding="utf-8")
+        code = [re.sub(r"\s*#.*", "", block) for block in re.findall(r"```.*?```", text, re.DOTALL)]
+        blocks = re.findall(r"<!-- results: ([\w-]+?)(?:-zh)? -->", text)
+        return code, blocks, set(re.findall(r"\]\((?!README)(.*?)\)", text))
+
+    assert essentials(READMES[0]) == essentials(READMES[1])
+
+
+def test_the_readme_leads_to_every_page_and_model():
+    text = READMES[0].read_text(encoding="utf-8")
+    wanted = [f"(docs/{page.name})" for page in ROOT.glob("docs/*.md")] + [f"`{name}`" for name in bundled_names()]
+    assert [each for each in wanted if each not in text] == []
+
+
+def test_the_changelog_starts_with_this_version():
+    versions = re.findall(r"^## ([\d.]+)$", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert versions[0] == hf_cws.__version__
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")):
+        target = page.parent / (path or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -64,7 +120,7 @@ def test_every_tag_is_explained(model):
 def test_card_metadata(path):
     card = ModelCard(path.read_text(encoding="utf-8"))
     data = card.data.to_dict()
-    is_open = path.stem == "tagger-gsd"
+    is_open = path.stem in ("dcn-open", "tagger-gsd")
     assert (data["language"], data["pipeline_tag"]) == ("zh", "token-classification")
     assert data["license"] == ("cc-by-sa-4.0" if is_open else "other")
     assert data["model-index"][0]["name"] == path.stem

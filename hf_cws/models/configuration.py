@@ -137,6 +137,8 @@ class SegmentationConfig(PreTrainedConfig):
 
 
 class DCNConfig(SegmentationConfig):
+    """The settings of a DCN, by keyword. The defaults are those of its paper, which has no POS head."""
+
     model_type = DCN_TYPE
 
     unigram_size: int = 300
@@ -173,6 +175,8 @@ class DCNConfig(SegmentationConfig):
 
 
 class JointTaggerConfig(SegmentationConfig):
+    """The settings of a joint tagger, by keyword. By default every part of its paper is on."""
+
     model_type = JOINT_TYPE
 
     unigram_size: int = 64

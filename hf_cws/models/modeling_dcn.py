@@ -43,7 +43,7 @@ class TagScorer(nn.Module):
 
 
 class DCNForTokenClassification(SegmentationModel):
-    """With more than one of `config.standards` this is MT-DCN: one body, and a scorer for each."""
+    """A convolutional segmenter. With several `config.standards` this is MT-DCN: one body, and a scorer for each."""
 
     config_class = DCNConfig
     tag_weights = ("tagger.output.", "tagger.exit.")

@@ -35,6 +35,8 @@ class WindowedAttention(nn.Module):
 
 
 class JointTaggerForTokenClassification(SegmentationModel):
+    """Decides words and their POS tags together. Without `config.pos_tags` it only segments."""
+
     config_class = JointTaggerConfig
     tag_weights = ("layer8.", "corrections", "crf.")
 

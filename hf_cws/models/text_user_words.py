@@ -39,7 +39,7 @@ def _checked(word: object, limit: int = MAX_ENTRY_LENGTH) -> str:
 
 
 class UserWords:
-    """Words, with optional tags, and strings that must be split."""
+    """A user dictionary: words, with optional tags, and strings that must be split."""
 
     def __init__(self, words: Iterable[str] | Mapping[str, str | None] = ()) -> None:
         self.entries: dict[str, int] = {}
@@ -63,7 +63,7 @@ class UserWords:
             self._number(tag)
 
     def add(self, word: str, tag: str | None = None, *, force: bool = False) -> None:
-        """Unless `force`, a short word of Han characters breaks no word of which the model is sure."""
+        """Add a word. Unless `force`, a short one of Han characters breaks no word of which the model is sure."""
         if tag is not None and not (isinstance(tag, str) and tag.split() == [tag]):
             raise ValueError(f"The tag of {word!r} must be a string without spaces, or None; got {tag!r}.")
         word = _checked(word)

@@ -104,7 +104,10 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
 
     @classmethod
     def from_corpus(cls, texts: Iterable[str], **settings: Any) -> "CharBigramTokenizer":
-        """Build a tokenizer from unsegmented texts. `settings` are those of `build_vocabulary`."""
+        """Build a tokenizer from unsegmented texts.
+
+        The `settings` `min_character_count`, `min_bigram_count` and `max_bigrams` limit what gets an embedding.
+        """
         return cls(build_vocabulary(texts, **settings))
 
     @classmethod
