@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .sentence_splitting import sentences as sentences
     from .tokens import Token as Token
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "Segmenter": "segmenter",
