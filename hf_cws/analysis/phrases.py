@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..segmenter import Segmenter
 
 _NEVER_INSIDE = frozenset({"AUX", "CCONJ", "DET", "INTJ", "PRON", "PUNCT", "SCONJ"})
+_MEASURE_WORDS = frozenset({"q", "NNB", "M"})  # Their universal tag is NOUN.
 _NEVER_LAST = frozenset({"ADP", "ADV", "NUM"})
 _CLASSES = ("NOUN", "PROPN", "VERB", "ADJ", "PART", "NUM")
 _WORD = struct.Struct(f"=2Q{1 + FACT_COUNT}f")
@@ -38,7 +39,9 @@ _TEXT_AND_TAG = itemgetter(0, 3)
 def _packed(tagged: tuple[str, str | None]) -> bytes:
     word, tag = tagged
     upos = to_upos(tag or "")
-    if upos in _NEVER_INSIDE or not is_content(word) or is_number_or_date(word) or _ADDRESS.search(word):
+    if upos in _NEVER_INSIDE or tag in _MEASURE_WORDS:
+        return _BARRIER
+    if not is_content(word) or is_number_or_date(word) or _ADDRESS.search(word):
         return _BARRIER
     is_latin, is_single = word.isascii(), len(word) == 1
     upos = "X" if is_latin else upos  # Tag sets disagree about Latin words.

@@ -23,10 +23,10 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
 @pytest.mark.parametrize("model", bundled_names())
 def test_every_model_finds_the_phrases_that_a_text_is_about(model):
-    found = dict(keywords(Segmenter.from_pretrained(model), ARTICLE, 5))
-    assert len(found) == 5
-    assert {"客流预测", "神经网络"} < found.keys()
-    assert any("轨道交通" in phrase for phrase in found)
+    found = dict(keywords(Segmenter.from_pretrained(model), ARTICLE, 8))
+    assert len(found) == 8
+    assert set(list(found)[:2]) == {"客流预测", "城市轨道交通"}
+    assert "神经网络" in found
 
 
 def test_traditional_script_is_counted_like_simplified(segmenter):
@@ -40,6 +40,10 @@ def test_numbers_dates_and_addresses_are_no_keywords(bundled):
     phrases = "".join(dict(keywords(bundled, text, None)))
     assert "议程" in phrases
     assert not any(map(str.isascii, phrases))
+
+
+def test_no_phrase_starts_with_a_measure_word(tagger):
+    assert Phrases(tagger, "三条线路").described()[0] == ["线路"]
 
 
 def test_a_space_lies_inside_a_phrase_only_beside_latin_text(segmenter):
