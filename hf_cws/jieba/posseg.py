@@ -37,6 +37,7 @@ class pair:
         return f"pair({self.word!r}, {self.flag!r})"
 
     def encode(self, arg: str) -> bytes:
+        """The bytes of "word/flag" in the encoding `arg`."""
         return str(self).encode(arg)
 
 
