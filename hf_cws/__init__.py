@@ -46,6 +46,7 @@ _TRANSFORMERS_USERS = [
     for name in (
         "configuration",
         "network_layers",
+        "network_word_tagger",
         "modeling",
         "modeling_dcn",
         "modeling_joint",

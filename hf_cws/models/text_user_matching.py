@@ -1,8 +1,9 @@
 """How a user's entries act on a text. As with `text_rules`, the engine compiles this source.
 
 A forced entry overrides the rules before the model runs. Any other is only *suggested*, and is weighed afterwards.
-Entries live in a trie laid out as one hash table of (edge, value) pairs. A node is the slot of the edge that leads
-to it. A value is 0, or a kind plus a payload << KIND_BITS.
+Entries live in a trie laid out as one hash table of (edge, value) pairs. A value is 0, or a kind plus a payload
+<< KIND_BITS. After the slots comes a Bloom filter of how entries begin, small enough for the processor's cache, which
+spares most places a walk through the trie.
 """
 
 from .text_hash_table import expect_key, find_slot, home_slot
@@ -14,30 +15,57 @@ KIND_BITS, KIND_MASK = 2, 3
 MAX_SPLIT_LENGTH = 60
 MAX_SUGGESTED_LENGTH = 6  # A longer entry would outweigh any doubt.
 CLAIMED = 8  # Set on the gap before each character of a forced entry's match.
-ROOT = -1
+ROOT = 0
 # How far the log-odds of a cut at an entry's end may fall below 0, for each of its characters after the first.
 _DOUBT = 2.0
 _CODE_BITS = 21
+_DEEP_NODES = 0x180000 << _CODE_BITS  # Above the edge of any two characters.
 _LOOK_AHEAD = 8
-_CACHED_BITS = 15
+FILTER_SHRINK = 4  # The filter has 2**(bits - this) words.
 
 
 def edge_key(node: int, code: int) -> int:
-    return (node + 2) << _CODE_BITS | code
+    return node << _CODE_BITS | code + 1
+
+
+def node_after(edge: int, slot: int) -> int:
+    """Near the root a node is the text that leads to it, so that its edges can be fetched without a walk."""
+    return edge if edge >> 2 * _CODE_BITS == 0 else _DEEP_NODES + slot
+
+
+def filter_bits(bits: int, first: int, second: int, third: int) -> tuple[int, int, int]:
+    """Where a pair's word of the filter is, and its bits for that pair alone and for longer entries with `third`."""
+    place = home_slot(bits - FILTER_SHRINK + 10, first << _CODE_BITS | second)
+    return (2 << bits) + (place >> 10), _two_bits(place), _two_bits(place + third)
+
+
+def _two_bits(number: int) -> int:
+    return 1 << (number & 31) | 1 << 30 + (number >> 5 & 31)
+
+
+def single_filter_bit(bits: int, code: int) -> tuple[int, int]:
+    return (2 << bits) + (code & (1 << bits - FILTER_SHRINK) - 1), 1 << 62
 
 
 def is_word_entry(value: int) -> bool:
     return value & KIND_MASK == FORCED or value & KIND_MASK == SUGGESTED
 
 
+def follow(table: Buffer, bits: int, node: int, code: int) -> tuple[int, int]:
+    """The node after one more character, or ROOT if no entry goes on so, and its value."""
+    edge = edge_key(node, code)
+    slot = find_slot(table, bits, edge)
+    return node_after(edge, slot) if table[2 * slot] else ROOT, table[2 * slot + 1]
+
+
 def find_entry(codes: Buffer, start: int, end: int, table: Buffer, bits: int) -> int:
     """The value of exactly this string, or 0."""
-    node = ROOT
+    node, value = ROOT, 0
     for index in range(start, end):
-        node = find_slot(table, bits, edge_key(node, codes[index] + 0))
-        if table[2 * node] == 0:
-            return 0
-    return table[2 * node + 1]
+        node, value = follow(table, bits, node, codes[index] + 0)
+        if node == ROOT:
+            break
+    return value
 
 
 def _entries_at(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, start: int) -> tuple[int, int, int]:
@@ -48,24 +76,34 @@ def _entries_at(codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: i
     size = value = suggested = 0
     node, index = ROOT, start
     while index < length and not gaps[index] & CLAIMED:
-        node = find_slot(table, bits, edge_key(node, codes[index] + 0))
-        if table[2 * node] == 0:
+        node, found = follow(table, bits, node, codes[index] + 0)
+        if node == ROOT:
             break
-        index, found = index + 1, table[2 * node + 1]
+        index += 1
         suggested |= (found & KIND_MASK == SUGGESTED) << min(index - start, MAX_SUGGESTED_LENGTH)
         if found & 1 and (index == length or gaps[index] != SEALED):  # FORCED or SPLIT.
             size, value = index - start, found
     return size, value, suggested
 
 
+def _list_starts(codes: Buffer, length: int, table: Buffer, bits: int, starts: Buffer) -> int:
+    """List the places where the filter says that an entry may start, and return how many."""
+    count, second, third = 0, codes[0] + 0 if length else 0, codes[1] + 0 if length > 1 else 0
+    for start in range(length):
+        first, second, third = second, third, codes[min(start + 2, length - 1)] + 0
+        index, pair, longer = filter_bits(bits, first, second, third)
+        single_index, single = single_filter_bit(bits, first)
+        starts[count] = start
+        count += (table[index] & pair == pair) | (table[index] & longer == longer) | (table[single_index] & single != 0)
+    return count
+
+
 def _expect_entry(codes: Buffer, length: int, table: Buffer, bits: int, start: int) -> None:
-    """A large table is not in the cache, so announce the first lookups, guessing that each edge is at home."""
-    if bits > _CACHED_BITS and start + 3 <= length:
-        node = ROOT
-        for offset in range(3):
-            key = edge_key(node, codes[start + offset] + 0)
-            expect_key(table, bits, key)
-            node = home_slot(bits, key)
+    """A large table is not in the cache, so announce the first lookups."""
+    edge = ROOT
+    for offset in range(3):
+        edge = edge_key(edge, codes[min(start + offset, length - 1)] + 0)
+        expect_key(table, bits, edge)
 
 
 def _claim(length: int, gaps: Buffer, start: int, size: int, value: int) -> None:
@@ -83,24 +121,28 @@ def _claim(length: int, gaps: Buffer, start: int, size: int, value: int) -> None
 
 
 def match_user_words(
-    codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, sizes: Buffer, suggested: Buffer
+    codes: Buffer, length: int, gaps: Buffer, table: Buffer, bits: int, starts: Buffer, sizes: Buffer, suggested: Buffer
 ) -> int:
     """Rewrite `gaps` so that each forced entry is a word: the longest first, then the leftmost.
 
     Fill `suggested` with the mask of the suggested entries at each character, and return all those masks combined.
-    `sizes` is scratch space of `length` bytes.
+    `starts` and `sizes` are scratch space, of `length` int32s and bytes.
     """
-    first = reach = longest = combined = 0
-    for start in range(_LOOK_AHEAD):
-        _expect_entry(codes, length, table, bits, start)
-    for start in range(length):
-        _expect_entry(codes, length, table, bits, start + _LOOK_AHEAD)
+    count, first, reach, longest, combined = _list_starts(codes, length, table, bits, starts), 0, 0, 0, 0
+    for number in range(min(_LOOK_AHEAD, count)):
+        _expect_entry(codes, length, table, bits, starts[number] + 0)
+    for index in range(length):
+        sizes[index] = suggested[index] = 0
+    for number in range(count):
+        if number + _LOOK_AHEAD < count:
+            _expect_entry(codes, length, table, bits, starts[number + _LOOK_AHEAD] + 0)
+        start = starts[number] + 0
         size, _, mask = (0, 0, 0) if gaps[start] == SEALED else _entries_at(codes, length, gaps, table, bits, start)
         sizes[start], suggested[start], combined = size, mask, combined | mask
         first = start if start >= reach else first
         reach, longest = max(reach, start + size), max(longest, size)
         # Once no later match can overlap those in [first, reach), they can be settled.
-        while (longest > 0) & (start + 1 == reach):
+        while longest and (number + 1 == count or starts[number + 1] >= reach):
             wanted, longest = longest, 0
             for index in range(first, reach):
                 if (

@@ -9,6 +9,7 @@ import numpy as np
 
 from .text_hash_table import find_slot
 from .text_user_matching import (
+    FILTER_SHRINK,
     FORCED,
     KIND_BITS,
     MAX_SPLIT_LENGTH,
@@ -17,6 +18,9 @@ from .text_user_matching import (
     SPLIT,
     SUGGESTED,
     edge_key,
+    filter_bits,
+    node_after,
+    single_filter_bit,
 )
 
 USER_WORDS_FILE = "user_words.json"
@@ -122,16 +126,22 @@ class UserWords:
             node = ROOT
             for character in word:
                 edge = edge_key(node, ord(character))
-                node = find_slot(table, bits, edge)
-                self._edges += table[2 * node] == 0
-                table[2 * node] = edge
-            table[2 * node + 1] = self._trie_value(word, entry)
+                slot = find_slot(table, bits, edge)
+                self._edges += table[2 * slot] == 0
+                table[2 * slot], node = edge, node_after(edge, slot)
+            table[2 * slot + 1] = self._trie_value(word, entry)
+            if len(word) > 1:
+                index, pair, longer = filter_bits(bits, ord(word[0]), ord(word[1]), ord(word[:3][-1]))
+                table[index] |= pair if len(word) == 2 else longer
+            elif not entry & _IS_SUGGESTED:  # One suggested character moves no boundary.
+                index, single = single_filter_bit(bits, ord(word))
+                table[index] |= single
 
     def trie(self) -> tuple[np.ndarray, int]:
         """The table and the base-2 logarithm of its slot count. Built on first use, then kept up to date."""
         if self._trie is None:
             bits = (sum(map(len, self.entries)) * 3 // 2 + 1024).bit_length()
-            trie, self._edges = (np.zeros(2 << bits, np.int64), bits), 0
+            trie, self._edges = (np.zeros((2 << bits) + (1 << bits - FILTER_SHRINK), np.int64), bits), 0
             self._insert(*trie, self.entries)
             self._trie = trie
         return self._trie

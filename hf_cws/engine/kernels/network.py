@@ -68,11 +68,16 @@ def list_nearby(centres: Pointer, centre_count: int, distance: int, length: int,
 
 
 @kernel
-def best_of(scores: Pointer, count: int) -> int:
+def peak_of(scores: Pointer, count: int) -> int:
     peak = scores[0]
     for index in range(count):
         peak = max(peak, scores[index])
-    index = 0
+    return peak
+
+
+@kernel
+def best_of(scores: Pointer, count: int) -> int:
+    peak, index = peak_of(scores, count), 0
     while scores[index] != peak:
         index += 1
     return index
@@ -93,13 +98,13 @@ def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, ro
         source[index] = 0
     for index in range(layer.left * width):
         source[(layer.left + length) * width + index] = 0
-    for first in range(0, count, 4):
-        a, b = rows[first], rows[min(first + 1, count - 1)]
-        c, d = rows[min(first + 2, count - 1)], rows[min(first + 3, count - 1)]
-        row_a, row_b = advance(source, a * width), advance(source, b * width)
-        row_c, row_d = advance(source, c * width), advance(source, d * width)
-        for output in range(0, layer.output_count, LANES):
-            group = advance(int16s(all_weights), output * depth)
+    for output in range(0, layer.output_count, LANES):  # Outermost, so that a group's weights stay in the cache.
+        group = advance(int16s(all_weights), output * depth)
+        for first in range(0, count, 4):
+            a, b = rows[first], rows[min(first + 1, count - 1)]
+            c, d = rows[min(first + 2, count - 1)], rows[min(first + 3, count - 1)]
+            row_a, row_b = advance(source, a * width), advance(source, b * width)
+            row_c, row_d = advance(source, c * width), advance(source, d * width)
             sum_a = sum_b = sum_c = sum_d = zero_sums()
             for pair in range(depth >> 1):
                 weights = load_weights(group, 2 * pair * LANES)

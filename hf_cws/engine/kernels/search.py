@@ -5,10 +5,9 @@ than `room`, it is an upper bound, and the stage must be called again.
 """
 
 from ...models.text_characters import EXTEND
-from ...models.text_hash_table import find_slot
 from ...models.text_rules import CUT, JOIN, SEALED, VERDICT
 from ...models.text_shapes import DIGIT_SHAPE, HAN_SHAPE, SYMBOL_SHAPE
-from ...models.text_user_matching import ROOT, edge_key, is_word_entry
+from ...models.text_user_matching import ROOT, follow, is_word_entry
 from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import CLASS_MASK, FAILED, SEARCH
 from .compiling import kernel
@@ -52,9 +51,9 @@ def _add_dictionary_words(
         elif not in_trie:
             break
         if in_trie:
-            node = find_slot(trie, job.trie_bits, edge_key(node, wide(codes[end - 1])))
-            in_trie = trie[2 * node] != 0
-            is_word = is_word or (end - start > 1 and is_word_entry(trie[2 * node + 1]))
+            node, value = follow(trie, job.trie_bits, node, wide(codes[end - 1]))
+            in_trie = node != ROOT
+            is_word = is_word or (end - start > 1 and is_word_entry(value))
         if is_word and (end == last or gaps[end] & SEALED != SEALED):
             count = _insert(terms, count, room, start, end)
     return count

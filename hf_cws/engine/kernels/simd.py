@@ -10,8 +10,6 @@ from numba.extending import intrinsic, models, register_model
 from ..layout import BIGRAM_STEP, WIDTH_STEP
 from ..machine_code import LANES
 
-# Adding this to a float32 rounds it to an integer in the low bits. Converting would round towards zero instead.
-_ROUNDER = 1.5 * 2**23
 _INT16, _INT32 = ir.IntType(16), ir.IntType(32)
 
 
@@ -139,8 +137,8 @@ def rescale(typing_context: Any, sums: Any, scales: Any, biases: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
         factors, offsets = (builder.load(_at(builder, array, _INT32(0), floats), align=4) for array in args[1:])
         exact = builder.fadd(builder.fmul(builder.sitofp(args[0], floats), factors), offsets)
-        rounder = floats([_ROUNDER] * LANES)
-        values = builder.sub(*(builder.bitcast(term, sums.llvm) for term in (builder.fadd(exact, rounder), rounder)))
+        kind, name = ir.FunctionType(sums.llvm, [floats]), f"llvm.lrint.v{LANES}i32.v{LANES}f32"
+        values = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [exact])
         for comparison, limit in (("<", -(2**15)), (">", 2**15 - 1)):
             values = _limit(builder, values, comparison, ir.IntType(64)(limit))
         return builder.trunc(values, ir.VectorType(_INT16, LANES))

@@ -7,6 +7,8 @@ to a few nodes for each character instead of a pointer for every state.
 
 import math
 
+from numba import int32
+
 from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT
 from ..layout import WINDOW
 from .compiling import kernel
@@ -27,7 +29,7 @@ from .native import (
     uint32s,
     wide,
 )
-from .network import allocate_scratch, apply_layer, best_of, layer_of
+from .network import allocate_scratch, apply_layer, best_of, layer_of, peak_of
 
 _IMPOSSIBLE = -(1 << 29)
 _NODE_SIZE = 3
@@ -111,8 +113,8 @@ def _start_words(model: Record, old: Pointer, new: Pointer, position: int, nodes
                     ends[end],
                 )
                 for tag in range(tags):
-                    score, known, origin = base + moves[tag], scores[tag], origins[tag]
-                    scores[tag], origins[tag] = max(score, known), node_count if score > known else origin
+                    score, known, origin = int32(base + moves[tag]), scores[tag], origins[tag]
+                    scores[tag], origins[tag] = max(score, known), int32(node_count) if score > known else origin
             node_count += 1
     return node_count
 
@@ -123,10 +125,12 @@ def _continue_words(model: Record, old: Pointer, new: Pointer) -> None:
     tags, within = model.tag_count, int32s(model.within)
     for half in range(2):
         for tag in range(tags):
-            begun = old[tag] + within[half * tags + tag]
-            continued = old[tags + tag] + within[(2 + half) * tags + tag]
+            # Sums stay int32, and both nodes are read, so that this becomes vector code.
+            begun = int32(old[tag] + within[half * tags + tag])
+            continued = int32(old[tags + tag] + within[(2 + half) * tags + tag])
+            begun_at, continued_at = old[4 * tags + tag], old[5 * tags + tag]
             new[(1 + half) * tags + tag] = max(begun, continued)
-            new[(5 + half) * tags + tag] = old[(4 if begun >= continued else 5) * tags + tag]
+            new[(5 + half) * tags + tag] = begun_at if begun >= continued else continued_at
 
 
 @kernel
@@ -148,9 +152,9 @@ def _step(
 
 @kernel
 def _add_emissions(states: Pointer, emissions: Pointer, count: int) -> None:
-    peak = states[best_of(states, count)]  # Taken off, so that no text is long enough to overflow.
+    peak = peak_of(states, count)  # Taken off, so that no text is long enough to overflow.
     for state in range(count):
-        states[state] = max(states[state] - peak + emissions[state], _IMPOSSIBLE)
+        states[state] = max(int32(states[state] - peak + emissions[state]), int32(_IMPOSSIBLE))
 
 
 @kernel

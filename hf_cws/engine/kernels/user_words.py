@@ -2,7 +2,7 @@
 
 from ...models.text_rules import VERDICT
 from ...models.text_user_matching import accept_suggestions, match_user_words
-from .native import allocate, call, float32s, int64s, job_at, model_at, release, uint8s, uint32s
+from .native import allocate, call, float32s, int32s, int64s, job_at, model_at, release, uint8s, uint32s
 
 
 def decode_with_user_words(job_address: int, codes: int, length: int, gaps_address: int, tags: int) -> int:
@@ -13,7 +13,9 @@ def decode_with_user_words(job_address: int, codes: int, length: int, gaps_addre
         return 0
     copy = odds + 4 * length
     decided, suggested = uint8s(copy), uint8s(copy + length)
-    combined = match_user_words(uint32s(codes), length, gaps, int64s(job.trie), job.trie_bits, decided, suggested)
+    combined = match_user_words(
+        uint32s(codes), length, gaps, int64s(job.trie), job.trie_bits, int32s(odds), decided, suggested
+    )
     for index in range(length):
         decided[index] = gaps[index]
     is_whole = call(model.decode, (job.model, codes, length, copy, tags, odds if combined else 0))
