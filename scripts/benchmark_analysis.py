@@ -7,6 +7,7 @@ from typing import Any
 import jieba
 import jieba.analyse
 import jieba.posseg
+from racing import loop, race, slices
 
 import hf_cws.jieba as layer
 from hf_cws import Segmenter
@@ -30,8 +31,6 @@ def _calls(module: Any) -> dict[str, Call]:
 
 
 def analysis(sentences: list[str]) -> Iterator[dict[str, Any]]:
-    from benchmark import loop, race, slices  # It imports this file.
-
     segmenter, some = Segmenter.from_pretrained(), sentences[::8]
     documents = slices("".join(sentences), DOCUMENT_LENGTH)[::8]
 

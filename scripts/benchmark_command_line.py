@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import rjieba
+from racing import race
 
 CHARACTERS = 20_000_000  # Enough that start-up is a small part on either side.
 PASSES = 3
@@ -94,25 +95,30 @@ RACES: dict[str, tuple[str, Callable[[IO[str], IO[str]], None]]] = {
 }
 
 
-def _write_inputs(texts: list[str], folder: Path) -> None:
+def _write_input(texts: list[str], path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    (folder / "input.txt").write_text("".join(f"{text}\n" for text in texts), "utf-8")
-    records = (json.dumps({"id": index, "text": text}, ensure_ascii=False) + "\n" for index, text in enumerate(texts))
-    (folder / "input.jsonl").write_text("".join(records), "utf-8")
-    with (folder / "input.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-    pq.write_table(pa.table({"id": range(len(texts)), "text": texts}), folder / "input.parquet")
+    if path.suffix == ".parquet":
+        pq.write_table(pa.table({"id": range(len(texts)), "text": texts}), path)
+        return
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if path.suffix == ".csv":
+            csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+        elif path.suffix == ".jsonl":
+            file.writelines(
+                json.dumps({"id": n, "text": text}, ensure_ascii=False) + "\n" for n, text in enumerate(texts)
+            )
+        else:
+            file.writelines(f"{text}\n" for text in texts)
 
 
 def command_line(sentences: list[str]) -> Iterator[dict[str, Any]]:
-    from benchmark import race
-
-    texts = sentences * (CHARACTERS // sum(map(len, sentences)) + 1)
-    with tempfile.TemporaryDirectory() as folder:
-        _write_inputs(texts, Path(folder))
-        for name, (kind, _) in RACES.items():
+    for name, (kind, job) in RACES.items():
+        characters = CHARACTERS // (4 if job in (_json_lines, _json_field) else 1)  # Those peers take long enough.
+        texts = sentences * (characters // sum(map(len, sentences)) + 1)
+        with tempfile.TemporaryDirectory() as folder:
+            _write_input(texts, Path(folder, f"input.{kind}"))
             source, output = f"{folder}/input.{kind}", f"{folder}/output.{kind}"
             arguments = [*name.partition(",")[0].split(), "--threads", "1", "-i", source, "-o", output]
             ours = partial(subprocess.run, [sys.executable, "-m", "hf_cws", *arguments], check=True)

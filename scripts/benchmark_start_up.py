@@ -1,13 +1,13 @@
 """Time new processes: with every kernel compiled, with a portable build, and with nothing. Needs jieba."""
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from typing import Any
+
+from racing import Row, measure
 
 PEAK_MEMORY = "int(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1]) / 1024"
 FIRST_WORD = "import hf_cws; hf_cws.Segmenter.from_pretrained().cut('你好')"
@@ -43,22 +43,18 @@ print(time.perf_counter() - start)"""
     return min(float(python("-c", code, **environment)[1].split()[-1]) for _ in range(3))
 
 
-def _row(name: str, value: float, unit: str = "s") -> dict[str, Any]:
-    return {"name": name, "value": value, "unit": unit}
-
-
 def _uncached_seconds() -> float:
     with tempfile.TemporaryDirectory() as cache:
         return python("-c", FIRST_WORD, HF_CWS_CACHE=cache)[0]
 
 
-def start_up() -> Iterator[dict[str, Any]]:
-    yield _row("New process to first word, nothing compiled yet", min(_uncached_seconds() for _ in range(3)))
+def start_up() -> Iterator[Row]:
+    yield measure("New process to first word, nothing compiled yet", min(_uncached_seconds() for _ in range(3)))
     with tempfile.TemporaryDirectory() as cache:
-        yield _row("hf-cws compile", python("-m", "hf_cws", "compile", HF_CWS_CACHE=cache)[0])
+        yield measure("hf-cws compile", python("-m", "hf_cws", "compile", HF_CWS_CACHE=cache)[0])
         for name, code in (("", FIRST_WORD), (", jieba", "import jieba; jieba.setLogLevel(30); jieba.lcut('你好')")):
             seconds = min(python("-c", code, HF_CWS_CACHE=cache)[0] for _ in range(5))
-            yield _row(f"New process to first word{name}", seconds)
+            yield measure(f"New process to first word{name}", seconds)
         # Naming another processor sets the native build aside, even where this one has no AVX-512.
         for build, processor in (("native build", {}), ("no AVX-512", {"NUMBA_CPU_NAME": "x86-64-v3"})):
             if processor and os.uname().machine != "x86_64":
@@ -67,7 +63,7 @@ def start_up() -> Iterator[dict[str, Any]]:
                 name: first_call_seconds(call, HF_CWS_CACHE=cache, **processor) for name, call in INTERFACES.items()
             }
             slowest = max(times, key=times.__getitem__)
-            yield _row(f"Import, load and first call, {build}: slowest of {len(times)} ({slowest})", times[slowest])
+            yield measure(f"Import, load and first call, {build}: slowest of {len(times)} ({slowest})", times[slowest])
         code = f"""import hf_cws
 segmenter = hf_cws.Segmenter.from_pretrained()
 for calls in (100_000, 9_900_000):
@@ -76,9 +72,4 @@ for calls in (100_000, 9_900_000):
     print({PEAK_MEMORY})"""
         peaks = python("-c", code, HF_CWS_CACHE=cache)[1].split()
     for calls, memory in zip(("100,000", "10 million"), peaks, strict=True):
-        yield _row(f"Peak memory after {calls} calls", float(memory), "MB")
-
-
-if __name__ == "__main__":
-    for row in start_up():
-        print(json.dumps(row), flush=True)
+        yield measure(f"Peak memory after {calls} calls", float(memory), "MB")

@@ -9,18 +9,19 @@ from transformers import pipeline
 
 from hf_cws import Segmenter, checkpoint_path
 from hf_cws.corpora import Sentence
-from hf_cws.evaluation import run_segmenter, score_sentences
+from hf_cws.corpora.catalogue import find_source
+from hf_cws.evaluation import head_for, run_segmenter, score_sentences
 from hf_cws.locating import bundled_names
 from hf_cws.models.text_rules import CUT, FREE
 from hf_cws.records import write_record
 from hf_cws.training.data.encoding import predict
-from hf_cws.training.recipe import find_source
 
 RESULTS = Path(__file__).parent.parent / "results" / "engine.json"
 SETS = {
-    "dcn-small": ["pku-test", "msr-test", "cityu-test", "as-test", "gsdsimp-test", "lcmc-test"],
-    "tagger-gsd": ["gsdsimp-test", "gsd-test"],
-    "tagger-small": ["pku-test", "pd-test"],
+    "dcn-small": ["pku-test", "pd-test", "cityu-test", "as-test"],
+    "dcn-open": ["pku-test"],
+    "tagger-gsd": ["gsdsimp-test"],
+    "tagger-small": ["pd-test"],
 }
 
 
@@ -37,13 +38,13 @@ def check(name: str, data_set: str, data_dir: str) -> dict[str, object]:
     source = find_source(data_set, data_dir)
     gold = source.sentences()
     texts = [sentence.text for sentence in gold]
-    head = source.standard if source.standard in Segmenter.from_pretrained(name).standards else None
+    head = head_for(source.standard, Segmenter.from_pretrained(name).standards)
     engine = run_segmenter(Segmenter.from_pretrained(name, standard=head), texts)
-    options = {"aggregation_strategy": "simple", "model_kwargs": {"standard": head}}
+    tags = {"with_tags": True} if name.startswith("dcn") else {}
+    options = {"aggregation_strategy": "simple", "model_kwargs": {"standard": head, **tags}}
     pipe = pipeline("token-classification", checkpoint_path(name), **options)
-    has_tags = bool(pipe.model.config.pos_tags)
     piped = [
-        Sentence(text, [word["word"] for word in words], [word["entity_group"] for word in words if has_tags])
+        Sentence(text, [word["word"] for word in words], [word["entity_group"] for word in words])
         for text, words in zip(texts, pipe(texts, batch_size=32), strict=True)
     ]
     with patch.object(pipe.tokenizer, "constraints", no_rules):
