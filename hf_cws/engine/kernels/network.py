@@ -100,9 +100,14 @@ def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, ro
         source[(layer.left + length) * width + index] = 0
     for output in range(0, layer.output_count, LANES):  # Outermost, so that a group's weights stay in the cache.
         group = advance(int16s(all_weights), output * depth)
-        for first in range(0, count, 4):
-            a, b = rows[first], rows[min(first + 1, count - 1)]
-            c, d = rows[min(first + 2, count - 1)], rows[min(first + 3, count - 1)]
+        scale, bias = advance(scales, output), advance(biases, output)
+        for index in range(count & ~3, count):  # A short text often has only one row to compute.
+            row, sums = advance(source, rows[index] * width), zero_sums()
+            for pair in range(depth >> 1):
+                sums = add(sums, multiply_pairs(load_weights(group, 2 * pair * LANES), repeat_pair(row, 2 * pair)))
+            store(target, rows[index] * stride + output, at_least(rescale(sums, scale, bias), lowest))
+        for first in range(0, count - 3, 4):
+            a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
             row_a, row_b = advance(source, a * width), advance(source, b * width)
             row_c, row_d = advance(source, c * width), advance(source, d * width)
             sum_a = sum_b = sum_c = sum_d = zero_sums()
@@ -112,7 +117,6 @@ def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, ro
                 sum_b = add(sum_b, multiply_pairs(weights, repeat_pair(row_b, 2 * pair)))
                 sum_c = add(sum_c, multiply_pairs(weights, repeat_pair(row_c, 2 * pair)))
                 sum_d = add(sum_d, multiply_pairs(weights, repeat_pair(row_d, 2 * pair)))
-            scale, bias = advance(scales, output), advance(biases, output)
             store(target, a * stride + output, at_least(rescale(sum_a, scale, bias), lowest))
             store(target, b * stride + output, at_least(rescale(sum_b, scale, bias), lowest))
             store(target, c * stride + output, at_least(rescale(sum_c, scale, bias), lowest))
