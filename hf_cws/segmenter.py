@@ -55,6 +55,7 @@ class Segmenter:
         self._files, self.threads = files, threads
         self._model = CompiledModel(files.open(), standard)
         self._runner = Runner(self._model, user_words or UserWords())
+        self._ready = self._runner.ready
         self._token_mode = TOKENS | TAGGED if self._model.pos_tags and not self._model.word_tagger else TOKENS
 
     @classmethod
@@ -123,12 +124,12 @@ class Segmenter:
 
         `drop_stop_words` leaves out stop words, punctuation and symbols.
         """
-        words = self._runner.one(text, WORDS)
+        words = (self._ready.get(WORDS) or self._runner.function(WORDS))(text)
         return _without_stop_words(words, WORDS) if drop_stop_words else words
 
     def cut_for_search(self, text: str, *, drop_stop_words: bool = False) -> list[str]:
         """The words, and the shorter terms inside them that a query may hold, ordered by start and then by end."""
-        words = self._runner.one(text, SEARCH)
+        words = (self._ready.get(SEARCH) or self._runner.function(SEARCH))(text)
         return _without_stop_words(words, WORDS) if drop_stop_words else words
 
     def cut_batch(self, texts: Iterable[str], mode: Mode = "default", *, drop_stop_words: bool = False) -> Any:
@@ -147,7 +148,7 @@ class Segmenter:
         By default only a joint tagger, which always works them out, gives tags; `tags=True` asks any model for them.
         """
         bits = self._token_mode if tags is None and mode == "default" else self._token_bits(mode, tags)
-        tokens = self._runner.one(text, bits)
+        tokens = (self._ready.get(bits) or self._runner.function(bits))(text)
         return _without_stop_words(tokens, bits) if drop_stop_words else tokens
 
     def tokenize_batch(
@@ -164,8 +165,8 @@ class Segmenter:
         """(word, tag) pairs, with the same words as `cut`. `tagset="upos"` gives universal tags."""
         if type(text) is not str and isinstance(text, list | tuple):
             raise TypeError("tag() takes one text; use tag_batch() for several, or tag_words() for split words.")
-        is_plain = tagset is None and self._model.pos_tags
-        return self._runner.one(text, PAIRS | (TAGGED if is_plain else self._tag_bits(tagset)))
+        function = self._ready.get(PAIRS | TAGGED) if tagset is None else None
+        return (function or self._runner.function(PAIRS | self._tag_bits(tagset)))(text)
 
     def tag_batch(self, texts: Iterable[str], *, tagset: Tagset = None) -> Any:
         """A list with `tag` of each text. A pandas Series gives a Series."""
@@ -185,7 +186,7 @@ class Segmenter:
 
     def lexicon_spans(self, text: str) -> list[tuple[int, int]]:
         """The start and end of every lexicon or user word of two characters or more, whatever the context says."""
-        return [token[1:3] for token in self._runner.one(text, TOKENS | LEXICON)]
+        return [token[1:3] for token in self._runner.function(TOKENS | LEXICON)(text)]
 
     def cut_odds(self, texts: Iterable[str]) -> np.ndarray:
         """The model's log-odds that a word starts, for each character of each text in turn. User words play no part.

@@ -14,7 +14,7 @@ import numpy as np
 from ..locating import DEFAULT_SEGMENTER
 from ..locks import fork_safe_lock
 from ..models.text_characters import code_points
-from ..models.text_files import MAX_TEXT_LENGTH, check_text
+from ..models.text_files import check_text
 from ..models.text_user_words import UserWords
 from ..tagsets import to_upos
 from ..tokens import Token
@@ -73,14 +73,14 @@ class Runner:
 
     def __init__(self, model: CompiledModel, user_words: UserWords) -> None:
         self.model, self.user_words = model, user_words
-        self._functions: dict[int, Callable[[Any], Any]] = {}
+        self.ready: dict[int, Callable[[Any], Any]] = {}  # By mode. Looking here first spares a short text a call.
         self._chunk_length = min(_CHUNK_LENGTH, model.signal_interval)
         self._lock = fork_safe_lock()
 
     @contextmanager
     def editing(self) -> Iterator[UserWords]:
         with self._lock:
-            self._functions.clear()
+            self.ready.clear()
             yield self.user_words
 
     def tag_names(self, mode: int) -> list[str]:
@@ -90,7 +90,7 @@ class Runner:
         return list(map(to_upos, names)) if mode & UNIVERSAL else names
 
     def _job(self, mode: int, gaps: np.ndarray | None = None) -> tuple[Any, ...]:
-        """The address of a JOB record, followed by the objects that must outlive its use."""
+        """The address of a JOB record and what raises on a bad text, then the objects that must outlive its use."""
         job, trie, stages = np.zeros((), JOB), None, {}
         job["model"], job["mode"], job["token_type"] = self.model.address, mode, id(Token)
         if _WORD_CACHE is not None:
@@ -115,25 +115,21 @@ class Runner:
         prepare_kernels(*stages.values())
         for field, name in stages.items():
             job[field] = kernel_address(name)
-        return address_of(job), job, self.model, tag_names, trie, gaps, _WORD_CACHE
+        return address_of(job), check_text, job, self.model, tag_names, trie, gaps, _WORD_CACHE
 
-    def _new_function(self, mode: int) -> Callable[[Any], Any]:
+    def function(self, mode: int) -> Callable[[Any], Any]:
+        """The function from a text, or with BATCH a list of them, to its results."""
         with self._lock:
-            self._functions[mode] = function = builtin("strings.segment_strings", self._job(mode))
-        return function
-
-    def one(self, text: str, mode: int) -> list[Any]:
-        if type(text) is not str or len(text) > MAX_TEXT_LENGTH:  # Saves a call, which a short text would notice.
-            check_text(text)
-        return (self._functions.get(mode) or self._new_function(mode))(text)
+            if mode not in self.ready:
+                self.ready[mode] = builtin("strings.segment_strings", self._job(mode))
+            return self.ready[mode]
 
     def with_gaps(self, text: str, mode: int, gaps: np.ndarray) -> list[Any]:
-        check_text(text)
         return builtin("strings.segment_strings", self._job(mode, gaps))(text)
 
     def many(self, texts: list[str], lengths: Sequence[int], mode: int, threads: int) -> list[Any]:
         """`texts` have been checked, and are the caller's own list."""
-        function, size = self._functions.get(mode | BATCH) or self._new_function(mode | BATCH), self._chunk_length
+        function, size = self.function(mode | BATCH), self._chunk_length
         if sum(lengths) < 2 * size:
             return function(texts)
         chunks = _in_chunks(lambda first, stop: function(texts[first:stop]), np.cumsum(lengths), size, threads)

@@ -47,7 +47,7 @@ def test_a_signal_is_handled_while_one_long_text_is_decoded(bundled, method):
     call("好\n")
 
     def handler(*_):
-        if (caller := sys._getframe(1).f_code.co_name) in ("one", "_call_raising"):
+        if (caller := sys._getframe(1).f_code.co_name) in ("cut", "tag", "_call_raising"):
             handled.append(caller)
             if len(handled) == 4:
                 raise TimeoutError

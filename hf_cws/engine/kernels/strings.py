@@ -5,6 +5,7 @@ An object is its address. A function that makes one returns a new reference, or 
 
 from numba import types
 
+from ...models.text_files import MAX_TEXT_LENGTH
 from ...models.text_hash_table import expect_key, home_slot
 from ...models.text_rules import CUT, VERDICT
 from ..layout import BATCH, FAILED, PAIRS, TAGGED, TOKENS, WORD_CACHE_BITS
@@ -48,6 +49,8 @@ _set_list_item = c_function("PyList_SetItem", 3, types.int32)
 _new_tuple = c_function("PyTuple_New", 1)
 _new_instance = c_function("PyType_GenericAlloc", 2)
 _set_tuple_item = c_function("PyTuple_SetItem", 3, types.int32)
+_clear_exception = c_function("PyErr_Clear", 0, types.void)
+_call_with = c_function("PyObject_CallOneArg", 2)
 _untrack = c_function("PyObject_GC_UnTrack", 1, types.void)
 _keep = c_function("Py_IncRef", 1, types.void)
 _drop = c_function("Py_DecRef", 1, types.void)
@@ -145,15 +148,19 @@ def _allocate_arrays(count: int, total: int, longest: int) -> tuple[int, int, in
 
 
 def segment_strings(state: int, texts: int) -> int:
-    """Takes and returns Python objects: a tuple that starts with a job's address, and a str or a list of them.
+    """Takes and returns Python objects: a tuple that starts with a job's address and `check_text`, and a text or a list.
 
-    The caller has checked their types and that lengths fit an int32, and no other thread can reach the list.
+    No other thread may reach the list. Texts are checked here, because a call in Python would cost a short one a tenth.
     """
     job_address = _integer_value(_tuple_item(state, 0))
     is_batch = job_at(job_address).mode & BATCH
     count, total, longest = _list_size(texts) if is_batch else 1, 0, 0
     for index in range(count):
-        length = _text_length(_list_item(texts, index) if is_batch else texts)
+        text = _list_item(texts, index) if is_batch else texts
+        length = _text_length(text)
+        if not 0 <= length <= MAX_TEXT_LENGTH:  # So every offset in a text fits an int32.
+            _clear_exception()
+            return _call_with(_tuple_item(state, 1), text)
         total, longest = total + length, max(longest, length)
     memory, spans, codes, tags, gaps = _allocate_arrays(count, total, longest)
     if not memory:
