@@ -125,10 +125,10 @@ class Tokenizer:
         return with_whitespace(text, _shortest_first(tokens) if mode == "search" else tokens)
 
     def _every_word(self, text: str) -> list[str]:
-        run = self.segmenter._runner.one
+        function = self.segmenter._runner.function
         if isinstance(text, str) and _WHITESPACE.search(text):
-            return list(map(_WORD, with_whitespace(text, run(text, TOKENS | SEARCH | LEXICON))))
-        return run(text, SEARCH | LEXICON)
+            return list(map(_WORD, with_whitespace(text, function(TOKENS | SEARCH | LEXICON)(text))))
+        return function(SEARCH | LEXICON)(text)
 
     def load_userdict(self, f: FilePath | Iterable[Text], *, encoding: str = "utf-8") -> None:
         """Add the entries of a dictionary: a path in `encoding`, an open file, or its lines."""

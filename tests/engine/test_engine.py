@@ -110,7 +110,8 @@ def test_bfloat16_weights(tmp_path, segmenter):
 def test_checkpoints_of_every_released_format_open(folder):
     expected = [tuple(span) for span in json.loads((folder / "expected.json").read_bytes())]
     text = "".join(plain_texts(6))
-    assert token_spans(hf_cws.Segmenter.from_pretrained(folder).tokenize(text)) == expected
+    own = hf_cws.Segmenter.from_pretrained(folder)
+    assert token_spans(own.tokenize(text, tags=bool(own.pos_tags))) == expected
     assert spans(pipeline("token-classification", model=str(folder), aggregation_strategy="simple")(text)) == expected
 
 
