@@ -129,7 +129,7 @@ def test_a_folder_model_unpickles_where_the_folder_is_absent(tmp_path):
 
 def test_results_hold_no_extra_references():
     tagger = Segmenter.from_pretrained("tagger-small", user_words={"我们": "".join(["own", "tag"])})
-    (word, tag), _ = tagger.tag("我们")[0], tagger.tokenize("我们", mode="search")
+    word, tag = tagger.tag("我们")[0]
     before = sys.getrefcount(tag), sys.getrefcount(word)
     for _ in range(100):
         tagger.tag("我们"), tagger.tokenize("我们", mode="search"), tagger.cut_batch(["我们"])

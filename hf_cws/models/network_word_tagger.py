@@ -55,13 +55,13 @@ class WordTagger(nn.Module):
     def _scores(
         self, inputs: dict[str, torch.Tensor], packing: Packing, is_start: torch.Tensor, in_word: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each word's tag scores in its context, and from the word alone."""
+        """Each word's tag scores in its context, and from the word alone: all 0 if it is unknown."""
         (starts,), characters = is_start.nonzero(as_tuple=True), inputs["unigram_ids"]
         lengths = (in_word.long().cumsum(0) - 1).index_select(0, starts)
         lengths = torch.cat([lengths[1:], in_word.sum().view(1)]) - lengths
         shifts = (lengths - min(LEXICON_LENGTHS)).clamp(0, len(LEXICON_LENGTHS)) * LEXICON_CLASS_BITS
         classes = inputs["lexicon_ids"].index_select(0, starts) >> shifts & (1 << LEXICON_CLASS_BITS) - 1
-        words = self.words(self._word_rows(word_keys(characters, starts, lengths)))
+        words = self.words(rows := self._word_rows(word_keys(characters, starts, lengths)))
         values = (
             words
             + self.firsts(characters.index_select(0, starts))
@@ -73,7 +73,7 @@ class WordTagger(nn.Module):
         sentences = Packing(packing.mask.new_zeros(packing.mask.numel()).index_fill(0, places, 1).view_as(packing.mask))
         for convolution in self.convolutions:
             values = convolution(values, sentences).relu()
-        return self.output(values).float(), self.exit(words).float()
+        return self.output(values).float(), self.exit(words).float() * rows.bool().unsqueeze(1)
 
     def forward(
         self, inputs: dict[str, torch.Tensor], packing: Packing, is_start: torch.Tensor, in_word: torch.Tensor
