@@ -14,7 +14,7 @@ from hf_cws import Segmenter
 from hf_cws.hub.cards import table
 from hf_cws.locating import DEFAULT_SEGMENTER, bundled_names
 
-EXAMPLES = ("他从马上下来了", "这个门把手坏了，请把手拿开", "张晓峰说COVID-19疫苗有效", "我們在圖書館討論這個問題")
+EXAMPLES = ("李雨桐和王子涵去了图书馆", "两个人才能抬动它", "他用GPT-4写了一篇论文", "我們在台北車站搭捷運去看電影")
 # Each set's title in English and in Chinese.
 SETS = {
     "pku-test": ("News (PKU test)", "新闻（PKU 测试集）"),
