@@ -17,7 +17,7 @@ from .memo import Memo
 from .phrase_layout import ANYWHERE, FACT_COUNT, FEATURE_COUNT, FULL_WEIGHT, MOST_WORDS, NOT_LAST, UNITS
 from .rarity import rarity_of
 from .scorer import Scorer
-from .stop_words import is_content, is_number_or_date
+from .stop_words import is_content, is_listed, is_number_or_date
 
 if TYPE_CHECKING:
     from ..segmenter import Segmenter
@@ -61,9 +61,11 @@ class Phrases:
         # A comma for each whitespace character that ends a phrase leaves the offsets as they are.
         tokens = segmenter.tokenize(_BREAKING_SPACE.sub("，", text), tags=tags and bool(segmenter.pos_tags))
         packed = [_BARRIER, *map(_packed.__getitem__, map(_TEXT_AND_TAG, tokens)), _BARRIER]
-        for number, token in enumerate(tokens if stop_words else (), start=1):
-            if token.text in stop_words:
-                packed[number] = _BARRIER
+        for first, token in enumerate(tokens if stop_words else ()):
+            # The model may cut a stop word into several.
+            for size, last in enumerate(tokens[first : first + MOST_WORDS], start=1):
+                if is_listed(text[token.start : last.end], stop_words):
+                    packed[first + 1 : first + 1 + size] = [_BARRIER] * size
         self._text, self._tokens, self._words = text, tokens, array("q", b"".join(packed))
 
     def best(self, weights: array, top: int | None) -> list[tuple[str, float]]:

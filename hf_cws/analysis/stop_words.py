@@ -1,6 +1,6 @@
 """Tell the words that carry meaning from punctuation, symbols and function words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 import regex
@@ -12,6 +12,7 @@ DATA = Path(__file__).parent.parent / "data"
 # Private and unassigned code points count as letters, since rare Han characters are found there.
 _LETTER_OR_DIGIT = regex.compile(r"[^\p{P}\p{S}\p{Z}\p{M}\p{No}\p{Cc}\p{Cf}\p{Cs}]")
 _NUMBER_OR_DATE = regex.compile(r"\W?\d[\W\d]*[年月日号號时時分秒点點万萬亿億]*")
+_BETWEEN_WORDS = regex.compile(r'[,，、;；\t"]|\s(?=\p{Han})(?<=\p{Han}\s+)')
 
 
 def _built_in_stop_words() -> frozenset[str]:
@@ -25,8 +26,14 @@ STOP_WORDS = _built_in_stop_words()
 
 
 def read_stop_words(file: File, encoding: str = "utf-8") -> set[str]:
-    """A user's list, with one word on each line."""
-    return set(filter(None, map(str.strip, read_lines(file, encoding, "--stop-words-encoding"))))
+    """A user's list, with a word on each line or with commas between words."""
+    lines = read_lines(file, encoding, "--stop-words-encoding")
+    return {word.strip() for line in lines for word in _BETWEEN_WORDS.split(line)} - {""}
+
+
+def is_listed(word: str, stop_words: Container[str]) -> bool:
+    """A stop word in lower case stands for every case."""
+    return word in stop_words or word.lower() in stop_words
 
 
 def has_letter_or_digit(word: str) -> bool:

@@ -21,6 +21,7 @@ set_segmenter = dt.set_segmenter
 suggest_freq = dt.suggest_freq
 tokenize = dt.tokenize
 
+DEFAULT_DICT = None
 default_logger = logging.getLogger(__name__)
 
 

@@ -5,7 +5,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from ..analysis.memo import Memo
-from ..analysis.stop_words import STOP_WORDS, has_letter_or_digit, is_number_or_date, read_stop_words
+from ..analysis.stop_words import STOP_WORDS, has_letter_or_digit, is_listed, is_number_or_date, read_stop_words
 from ..analysis.word_weights import Idf, built_in_idf, read_idf, text_rank, tf_idf
 from .posseg import POSTokenizer, pair
 from .tokenizer import FilePath, Text, Tokenizer, as_text, dt
@@ -24,8 +24,8 @@ def _top(weights: Mapping[Any, float], count: int | None, with_weight: bool) -> 
 
 
 def _flag_set(flags: str | Iterable[str]) -> frozenset[str]:
-    """`allowPOS=("ns")` is a string, and means that one flag."""
-    return frozenset([flags] if isinstance(flags, str) else flags)
+    """`allowPOS=("ns")` is a string, and means the flag or flags that it spells."""
+    return frozenset(flags.replace(",", " ").split() if isinstance(flags, str) else flags)
 
 
 class KeywordExtractor:
@@ -39,7 +39,7 @@ class KeywordExtractor:
         self.stop_words |= read_stop_words(stop_words_path, encoding)
 
     def _is_no_stop_word(self, word: str) -> bool:
-        return word not in self.stop_words and word.lower() not in self.stop_words
+        return not is_listed(word, self.stop_words)
 
     def _wanted_pairs(self, sentence: Text, flags: frozenset[str]) -> list[pair | None]:
         return [
@@ -70,7 +70,7 @@ class TFIDF(KeywordExtractor):
         """The `topK` words by TF-IDF. With `allowPOS` only words of those flags count, and `withFlag` gives pairs."""
         idf = self._idf or built_in_idf()
         if not allowPOS:
-            words = filter(_could_be_keyword.__getitem__, self.tokenizer.segmenter.cut(as_text(sentence)))
+            words = filter(_could_be_keyword.__getitem__, self.tokenizer._words(as_text(sentence)))
             return _top(tf_idf(filter(self._is_no_stop_word, words), idf), topK, withWeight)
         pairs = list(filter(None, self._wanted_pairs(sentence, _flag_set(allowPOS))))
         weights = tf_idf(pairs, idf, attrgetter("word")) if withFlag else tf_idf([item.word for item in pairs], idf)

@@ -43,10 +43,15 @@ class pair:
 
 @cache
 def _flags(tags: tuple[str, ...]) -> dict[str | None, str]:
-    """The flag for each of a model's tags, and for whitespace, which has none. A user's own tags are not here."""
+    """The flag for each of a model's tags."""
     is_pku = "n" in tags
-    flags = [(tag, _RENAMED.get(tag, tag.lower() if is_pku else _BY_UPOS[to_upos(tag)])) for tag in tags]
-    return dict([(None, "x"), *flags])
+    return {tag: _RENAMED.get(tag, tag.lower() if is_pku else _BY_UPOS[to_upos(tag)]) for tag in tags}
+
+
+def _flag(word: str, tag: str | None, flags: dict[str | None, str]) -> str:
+    if word in _PARTICLES and tag in _PARTICLE_TAGS:
+        return _PARTICLES[word]
+    return "eng" if word.isascii() and word.upper().isupper() else flags.get(tag, "x")
 
 
 class POSTokenizer:
@@ -67,11 +72,14 @@ class POSTokenizer:
     def lcut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
         """The words of `jieba.lcut`, each with its flag."""
         segmenter, text = self.tokenizer.segmenter, as_text(sentence)
-        tokens: list[Any] = with_whitespace(text, segmenter.tokenize(text, tags=True))
-        flag_of = _flags(tuple(segmenter.pos_tags)).get
+        tokens = segmenter.tokenize(text, tags=True)
+        if (kept := self.tokenizer._deleted.without(tokens)) is not tokens:
+            tagged = segmenter.tag_words(token.text for token in kept)
+            tokens = [token._replace(pos=tag) for token, (_, tag) in zip(kept, tagged, strict=True)]
+        flags, own_tags = _flags(tuple(segmenter.pos_tags)), segmenter._runner.user_words.tags
         return [
-            pair(word, _PARTICLES[word] if word in _PARTICLES and tag in _PARTICLE_TAGS else flag_of(tag, tag))
-            for word, _, _, tag in tokens
+            pair(word, own_tags.get(word) or _flag(word, tag, flags))
+            for word, _, _, tag in with_whitespace(text, tokens)
         ]
 
 

@@ -1,5 +1,6 @@
 """jieba's Tokenizer, as calls to a Segmenter."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,10 +10,10 @@ from typing import Any
 
 from ..engine.layout import LEXICON, SEARCH, TOKENS
 from ..locks import fork_safe_lock
-from ..models.text_dictionary_file import parse_user_words
-from ..models.text_user_words import UserWords
+from ..models.text_dictionary_file import dictionary_lines, parse_user_words
 from ..segmenter import Segmenter
 from ..tokens import Token
+from .deleted_words import DeletedWords
 
 Text = str | bytes
 FilePath = str | os.PathLike[str]
@@ -62,7 +63,7 @@ class Tokenizer:
     """A segmenter with its own dictionary. `HMM` and `use_paddle` are accepted everywhere, and change nothing."""
 
     def __init__(self, dictionary: FilePath | None = None, *, segmenter: Segmenter | None = None) -> None:
-        self._segmenter = segmenter
+        self._segmenter, self._deleted = segmenter, DeletedWords()
         if dictionary is not None:
             self.set_dictionary(dictionary)
 
@@ -106,7 +107,7 @@ class Tokenizer:
             return self._every_word(text)
         if isinstance(text, str) and _WHITESPACE.search(text):
             return list(map(_WORD, self._tokens(text)))
-        return self.segmenter.cut(text)
+        return self._words(text)
 
     def cut_for_search(self, sentence: Text, HMM: bool = True) -> Iterator[str]:
         """A generator of `lcut_for_search`'s terms."""
@@ -120,23 +121,33 @@ class Tokenizer:
         """A generator of (word, start, end)."""
         yield from map(itemgetter(0, 1, 2), self._tokens(unicode_sentence, mode))
 
+    def _words(self, text: str) -> list[str]:
+        words = self.segmenter.cut(text)
+        if self._deleted and not self._deleted.keys().isdisjoint(words):
+            return list(map(_WORD, self._deleted.without(self.segmenter.tokenize(text))))
+        return words
+
     def _tokens(self, text: str, mode: Any = "default") -> list[Token]:
-        tokens = self.segmenter.tokenize(text, mode, tags=False)
+        tokens = self._deleted.without(self.segmenter.tokenize(text, mode, tags=False))
         return with_whitespace(text, _shortest_first(tokens) if mode == "search" else tokens)
 
     def _every_word(self, text: str) -> list[str]:
         function = self.segmenter._runner.function
-        if isinstance(text, str) and _WHITESPACE.search(text):
-            return list(map(_WORD, with_whitespace(text, function(TOKENS | SEARCH | LEXICON)(text))))
+        if self._deleted or (isinstance(text, str) and _WHITESPACE.search(text)):
+            tokens = self._deleted.without(function(TOKENS | SEARCH | LEXICON)(text))
+            return list(map(_WORD, with_whitespace(text, tokens)))
         return function(SEARCH | LEXICON)(text)
 
     def load_userdict(self, f: FilePath | Iterable[Text], *, encoding: str = "utf-8") -> None:
         """Add the entries of a dictionary: a path in `encoding`, an open file, or its lines."""
-        if isinstance(f, str | os.PathLike):
-            self.segmenter.load_user_words(f, encoding)
-        else:
-            lines = (part for line in f for part in as_text(line).lstrip("\ufeff").splitlines() or [""])
-            self.segmenter.load_user_words(parse_user_words(lines, getattr(f, "name", "the dictionary")))
+        unwanted: list[str] = []
+        source = f if isinstance(f, str | os.PathLike | io.TextIOBase) else map(as_text, f)
+        words = parse_user_words(*dictionary_lines(source, encoding), unwanted)
+        self.segmenter.load_user_words(words)
+        for word in self._deleted.keys() & words.entries:
+            del self._deleted[word]
+        for word in unwanted:
+            self.del_word(word)
 
     def add_word(self, word: Text, freq: int | str | None = None, tag: str | None = None) -> None:
         """Add a user word. Only a `freq` of 0 matters, which means `del_word`. A blank word is passed over."""
@@ -146,21 +157,23 @@ class Tokenizer:
         if freq is not None and float(freq) == 0:
             self.del_word(word)
         else:  # Added again without a tag, a word keeps the one it has.
-            self.segmenter.add_word(word, tag or self.segmenter._runner.user_words.tags.get(word))
+            self.segmenter.add_word(word, tag or self.segmenter._runner.user_words.tags.get(word.strip()))
+            self._deleted.pop(word.strip(), None)
 
     def del_word(self, word: Text) -> None:
         """Never make `word` again: split it where the model would, or else where it doubts most."""
-        if not (word := as_text(word).strip()):
-            return
-        with suppress(KeyError):
+        self._delete([as_text(word).strip()])
+
+    def _delete(self, pieces: list[str]) -> None:
+        word = "".join(pieces)
+        with suppress(KeyError, ValueError):  # It is no user word, or could be none.
             self.segmenter.remove_word(word)
-        pieces = self.segmenter.cut(word)
-        if len(pieces) == 1 < len(word):
+        if len(word) < 2 or _WHITESPACE.search(word):
+            return
+        if len(pieces) == 1 and len(pieces := self.segmenter.cut(word)) == 1:
             place = 1 + self.segmenter.cut_odds([word])[1:].argmax()
             pieces = [word[:place], word[place:]]
-        if len(pieces) > 1 and not _WHITESPACE.search(word):
-            (split := UserWords()).add_split(pieces, only_splits=True)
-            self.segmenter.load_user_words(split)
+        self._deleted[word] = pieces
 
     def suggest_freq(self, segment: Text | Iterable[Text], tune: bool = False) -> int:
         """With `tune`, join a string or split a tuple of pieces. Returns the `freq` that means so: 1 or 0."""
@@ -168,7 +181,7 @@ class Tokenizer:
         if tune and len(pieces) == 1:
             self.add_word(pieces[0])
         elif tune:
-            self.segmenter.add_split(pieces)
+            self._delete([*filter(None, pieces)])
         return int(len(pieces) == 1)
 
 

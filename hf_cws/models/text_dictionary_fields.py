@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sized
 
 _PKU_TAGS = """a ad ag an b bg c d df dg e eng f g h i j k l m mg mq n ng nr nrfg nrt ns nt nw nx nz o p q r rg rr
 rz s t tg u ud ug uj ul uv uz v vd vg vi vn vq w x y yg z zg"""
@@ -17,6 +18,10 @@ _BOPOMOFO = re.compile("[\u3105-\u312f][\u3105-\u312f\u02c7-\u02d9 -]*")
 _TONE_MARKS = dict.fromkeys(range(0x300, 0x370))
 _SYLLABLE_BREAKS = re.compile("[ '’-]+")
 _SILENT_E = re.compile("[^aeiouh]e$")
+
+
+def most(found: Iterable[object], rows: Sized) -> bool:
+    return 2 * sum(map(bool, found)) > len(rows)
 
 
 def as_count(field: str) -> float | None:

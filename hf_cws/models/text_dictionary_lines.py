@@ -17,13 +17,16 @@ _ODD_COUNT = re.compile(r"[^\w\s]*\d[\dOol\W]*|\d+(?:\.\d+)?[eE][+-]?\d+")
 _MISTYPED_COUNT = re.compile(r"\S*\d\S*")
 _TRAILING_COMMENT = re.compile(r"(?<=\s)(?:#(?:\s|$)|#[^!-~][^#]*$|//).*")
 _SPACES = str.maketrans("\u3000\u00a0", "  ")
+_JOINED_TAG = re.compile(rf"(.*{HAN.pattern})[_#(（]([a-z]+)[)）]?")
+_MISSING = frozenset({"NA", "NaN", "nan", "NULL", "null", "None"})
+_END_OF_A_MODEL_NAME = re.compile(r"[A-Z]+\d+[A-Z]*|(?i:pro|plus|max|ultra|mini|lite|air)")
 _LETTER_FIRST = re.compile(r"[^\W\d_]|['(\[]")
 
 
 def _split_tag(text: str, layout: Layout) -> tuple[str, str | None]:
     """Both "machine learning" and "维生素 C" are words; "云计算 NN", "云计算 产品" and "iPhone nz" have tags."""
     word, _, last = text.rpartition(" ")
-    if not (word := word.rstrip()) or not TAG.fullmatch(last):
+    if not (word := word.rstrip()) or not TAG.fullmatch(last) or _END_OF_A_MODEL_NAME.fullmatch(last):
         return text, None
     if last.isascii():
         is_tag = last in KNOWN_TAGS or (not word[-1].isascii() and (last.islower() or (last.isupper() and last[1:])))
@@ -73,13 +76,15 @@ def _from_cells(cells: list[str], layout: Layout, complain: Complain) -> Entry:
     def cell(index: int | None) -> str:
         return cells[index] if index is not None and index < len(cells) else ""
 
+    cells = ["" if text in _MISSING and at != layout.word_column else text for at, text in enumerate(cells)]
     word = cell(index := layout.word_column)
     if not word and not layout.header_lines and len(filled := [*filter(None, cells)]) > 0:  # An indented line.
         word = "" if is_attribute(filled[0]) else cells[index := cells.index(filled[0])]
     if not word and any(cells):
         complain("there is no word")
     if layout.named_columns is None:
-        return _from_looks(word, cells[index + 1 :] + cells[:index], layout, complain)
+        before = [text for text in cells[:index] if is_attribute(text) or HAN.search(text)]  # No codes or glosses.
+        return _from_looks(word, cells[index + 1 :] + before, layout, complain)
     count, tag = map(cell, layout.named_columns)
     if count and as_count(count) is None:
         complain(f"{count[:20]!r} is not a count, so {word[:20]} has none")
@@ -113,11 +118,14 @@ def _from_spaces(line: str, layout: Layout, complain: Complain) -> Entry:
         return split[0], float(match[2]) or None, split[1]
     if match := _WITH_COUNT.fullmatch(line):
         head, count, tag = match.groups()
+        number = float(count) or (None if "." in count else 0)  # 0.0 is a weight, and none of jieba's.
         if tag is None:
             head, tag = _split_tag(head, layout)  # HanLP puts the tag first.
-            return head, float(count) or (None if tag else 0), tag
+            return head, (number or None) if tag else number, tag
+        if _END_OF_A_MODEL_NAME.fullmatch(tag) and tag.isalpha():
+            return line, None, None
         if tag.isascii() or _is_chinese_tag(head, tag, layout):
-            return head, float(count), tag
+            return head, number, tag
     if HAN.match(word[-1]) and (fields[0] in KNOWN_TAGS or _ODD_COUNT.fullmatch(fields[0])):
         return _from_looks(word, fields, layout, complain)
     if len(fields) > 1 and all(map(HAN.match, (word, *fields))):
@@ -129,7 +137,7 @@ def _from_spaces(line: str, layout: Layout, complain: Complain) -> Entry:
 
 def _own_cells(line: str) -> list[str] | None:
     """The cells of a line that has commas or the like where the rest of its file has none."""
-    for separator in filter(line.__contains__, SEPARATORS[1:] + ":："):
+    for separator in filter(line.__contains__, SEPARATORS[1:] + ":：="):
         word, *rest = cells = split_cells(line, separator)
         if (
             rest
@@ -138,7 +146,7 @@ def _own_cells(line: str) -> list[str] | None:
             and all(map(is_attribute, rest))
             and (all(rest) or not word.isascii())
         ):
-            return cells if separator not in ":：" or not word.isascii() else None
+            return cells if separator not in ":：=" or not word.isascii() else None
     return None
 
 
@@ -162,4 +170,6 @@ def parse_line(line: str, layout: Layout, complain: Complain) -> Entry:
         entry = _from_spaces(line.translate(_SPACES).strip(), layout, complain)
     if entry[1] == 0 and not layout.could_be_jiebas:
         entry = entry[0], None, entry[2]
+    if (joined := _JOINED_TAG.fullmatch(entry[0])) and joined[2] in KNOWN_TAGS and not entry[2]:
+        return joined[1], entry[1], joined[2]
     return _without_slash_tag(entry, layout) if "/" in entry[0] else entry

@@ -1,3 +1,4 @@
+import copy
 import inspect
 import io
 import pickle
@@ -109,6 +110,46 @@ def test_suggest_freq_changes_words_only_when_told_to_tune(tokenizer):
     assert tokenizer.lcut("学习新知识") == ["学", "习", "新知识"]
 
 
+@pytest.mark.parametrize(
+    "delete",
+    [
+        lambda tokenizer: tokenizer.del_word("科学"),
+        lambda tokenizer: tokenizer.add_word("科学", 0),
+        lambda tokenizer: tokenizer.suggest_freq(("科", "学"), True),
+        lambda tokenizer: tokenizer.load_userdict(["科学 0"]),
+    ],
+)
+def test_only_the_deleted_word_itself_is_split(tagger, delete):
+    delete(tokenizer := jieba.Tokenizer(segmenter=copy.copy(tagger)))
+    text, words = "科学家研究科学，文科学生", ["科学家", "研究", "科", "学", "，", "文科", "学生"]
+    assert tokenizer.lcut(text) == [word for word, _ in posseg.POSTokenizer(tokenizer).cut(text)] == words
+    assert list(tokenizer.tokenize(" 科学")) == [(" ", 0, 1), ("科", 1, 2), ("学", 2, 3)]
+    assert tokenizer.lcut_for_search("科学院，科学") == ["学院", "科学院", "，", "科", "学"]
+    assert tokenizer.lcut("科学院，科学", cut_all=True) == ["科学院", "学院", "，", "科", "学"]
+    assert analyse.TFIDF(tokenizer=tokenizer).extract_tags("科学，火山") == ["火山"]
+    tokenizer.suggest_freq(("科学", "家"), True)
+    assert tokenizer.lcut("科学家") == ["科", "学", "家"]
+    tokenizer.add_word("科学")
+    assert tokenizer.lcut("科学家") == ["科学", "家"]
+    tokenizer.load_userdict(["科学家"])
+    assert tokenizer.lcut("科学家") == ["科学家"]
+
+
+@given(TEXTS, st.lists(st.text("北京大学生的 ", max_size=4), max_size=4))
+def test_deleting_words_loses_no_text(segmenter, text, deleted):
+    tokenizer = jieba.Tokenizer(segmenter=segmenter)
+    for word in deleted:
+        tokenizer.del_word(word)
+    words, terms = tokenizer.lcut(text), list(tokenizer.tokenize(text, "search"))
+    assert "".join(words) == text
+    assert {index for _, start, end in terms for index in range(start, end)} == set(range(len(text)))
+    assert not {word for word in deleted if len(word) > 1} & {*words, *tokenizer.lcut(text, cut_all=True)}
+
+
+def test_latin_words_are_eng_wherever_they_stand(tagging):
+    assert dict(posseg.POSTokenizer(tagging).cut("3.5% abc 123"))["abc"] == "eng"
+
+
 def test_a_dictionary_is_a_path_an_open_file_or_lines(tmp_path):
     content = "\ufeff学习知识 3 nz\r\n\r\n我们 0\r\n"
     (path := tmp_path / "words.txt").write_bytes(content.encode())
@@ -149,6 +190,7 @@ def test_extract_tags_uses_a_users_idf_and_stop_words(tokenizer, tmp_path):
 def test_flags_filter_keywords(tagging, kind):
     extract = kind(tokenizer=tagging).extract_tags
     assert set(extract(STORY, allowPOS=("n",))) == set(extract(STORY, allowPOS="n")) == {"火山", "科学家", "小岛"}
+    assert extract(STORY, allowPOS="n, v") == extract(STORY, allowPOS=["n", "v"])
     ((best, weight),) = extract(STORY, 1, withWeight=True, allowPOS=["n", "v"], withFlag=True)
     assert (best.word, best.flag) == ("火山", "n")
     assert weight > 0

@@ -59,12 +59,17 @@ def entries(text, name="words.txt"):
         ("中将 0 n", ("中将", 0, "n")),
         ("中将\t0", ("中将", None, None)),
         ("中将,0", ("中将", None, None)),
+        ("中将 0.0", ("中将", None, None)),
+        *((line, ("云计算", None, "nz")) for line in ("云计算_nz", "云计算#nz", "云计算（nz）", "1. 云计算 nz")),
+        *((line, ("云计算", None, None)) for line in ("- 云计算", "12、云计算", "'云计算',")),
+        ("云计算=5", ("云计算", 5, None)),
         ("中将 n 0", ("中将", None, "n")),
         *(
             (word, (word, None, None))
             for word in [
                 *("machine learning", "华为 Mate", "华为 5G", "维生素 C", "Python 教程", "Windows 10 专业版"),
                 *("360 安全卫士", "TCP/IP", "km/h", "米/s", "和/或", "C#", "#话题#", "1,000", "16:9", "关键词"),
+                *("华为 P30", "维生素 B12", "iPhone 15 Pro", "小米 14 Ultra", "3.15晚会", "用户_id"),
                 *("Hello, world", "三思而行，再思可矣", "http://a.cn/n"),
             ]
         ),
@@ -110,11 +115,42 @@ def test_a_line_alone_and_among_others(line, entry):
         ("地点,人气\n银杉港,5\n白鹭洲,30", COUNTED),
         ('词,说明,词频\n银杉港,"一行,\n# 又一行",5\n白鹭洲,"""好""",30', COUNTED),
         ("关键词\t5\n词频\t30", [("关键词", 5, None), ("词频", 30, None)]),
+        ("银杉港、\n白鹭洲、", PLAIN),
+        *((f"银杉港{mark}白鹭洲{mark}青石街\n" * 2, [*PLAIN, ("青石街", None, None)] * 2) for mark in "、， "),
+        ("银杉港\n白鹭洲\n走私、贩卖罪", [*PLAIN, ("走私、贩卖罪", None, None)]),
+        ("港口编码,港口名称\nA01.1,银杉港\nB02,白鹭洲", PLAIN),
+        ("term,中文\nfir port,银杉港\nisle,白鹭洲", PLAIN),
+        ("word,freq,tag\n银杉港,NA,nz\n白鹭洲,30,NaN", [TAGGED[0], COUNTED[1]]),
+        ("数据类型,术语\n银杉港,术语", [("数据类型", None, "术语"), ("银杉港", None, "术语")]),
+        ("iPad\t平板\niPhone\t手机", [("iPad", None, "平板"), ("iPhone", None, "手机")]),
         ("银杉港、白鹭洲、青石街", [*PLAIN, ("青石街", None, None)]),
     ],
 )
 def test_forms_of_files(text, expected):
     assert entries(text) == expected
+
+
+@pytest.mark.parametrize(("first", "tag"), [("A0{}.1", None), ("gloss{}", None), ("地名", "地名")])
+def test_words_follow_a_column_of_codes_glosses_or_classes(first, tag):
+    words = ["银杉港", "白鹭洲", "青石街", "红叶岭", "金沙湾"]
+    text = "\n".join(f"{first.format(number)},{word}" for number, word in enumerate(words))
+    assert entries(text) == [(word, None, tag) for word in words]
+
+
+def test_columns_that_pandas_has_numbered():
+    assert entries(",0,1\n0,银杉港,5\n1,白鹭洲,30", "words.csv") == COUNTED
+
+
+def test_open_files_pairs_and_counts_are_dictionaries_and_a_whole_table_is_not():
+    for source in (
+        io.StringIO("\ufeff银杉港 5\n白鹭洲 ns\n"),
+        [("银杉港", 5), ("白鹭洲", "ns")],
+        {"银杉港": 5, "白鹭洲": "ns"},
+    ):
+        words = as_user_words(source)
+        assert (list(words.entries), words.tags) == (["银杉港", "白鹭洲"], {"白鹭洲": "ns"})
+    with pytest.raises(TypeError, match="one column"):
+        as_user_words(pytest.importorskip("pandas").DataFrame({"word": ["银杉港"]}))
 
 
 def test_a_spreadsheet_of_one_column():
@@ -184,6 +220,7 @@ def test_only_jiebas_0_splits_a_word_and_it_leaves_the_ends_to_the_model(tmp_pat
         ("a.txt", b"x " * 1000, "utf-8", "one entry on each line"),
         ("a.csv", '好词,5\n坏词,"5\n新词,3'.encode(), "utf-8", "line 2: a quote is never closed"),
         ("a.json", '["好词", "新词"]'.encode(), "utf-8", "this is JSON"),
+        ("a.txt", "('好词', 5)\n('新词', 3)".encode(), "utf-8", "JSON or Python"),
         ("a.scel", b"@\x15\0\0", "utf-8", "export it as text"),
     ],
 )
