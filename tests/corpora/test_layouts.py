@@ -56,6 +56,7 @@ TAGGED = {
     "CoNLL 2003": "-DOCSTART- -X- O O\n\n" + tokens("{w} {t} B-NP {e}"),
     "word and tag": tokens("{w}\t{t}"),
     "word and tag under a header": "word\tpos\n" + tokens("{w}\t{t}"),
+    "a printed list": "".join(f"[{line}]\n" for line in inline("{w}/{t}", ", ").splitlines()),
     "tag and word": tokens("{t} {w}"),
     "number, word and tag": tokens("{i} {w} {t}"),
     "word, tag and entity": tokens("{w} {t} {e}"),
@@ -76,6 +77,7 @@ TAGGED = {
     "TSV": "text\ttokens\tpos\n" + sentences("{raw}\t{w}\t{t}"),
 }
 UNTAGGED = {
+    "words outside entities": inline("{w}/o"),
     "a word a line": tokens("{w}"),
     "number and word": tokens("{i}\t{w}"),
     "word and entity": tokens("{w}\t{e}"),
@@ -98,6 +100,9 @@ UNTAGGED = {
 REFUSED = {
     "entities": (characters("{c}\t{e}"), "no word boundaries"),
     "entities with a slip": (characters("{c}\t{e}") * 9 + "明天\tO\n", "no word boundaries"),
+    **{f"{mark} between words": (inline("{w}", f" {mark} ") * 3, "between most of") for mark in (",", "|||", "<sep>")},
+    "tags on lines of their own": (sentences("{w}\n{t}"), "a line of labels"),
+    "word/tag on each line": (tokens("{w}/{t}") * 6, "one word in each sentence"),
     "entities without types": (characters("{c} {bare}"), "no word boundaries"),
     "entities with offsets": (characters("{c}{n}\t{e}"), "no word boundaries"),
     "entities inline": (characters("{c}/{e}", " ", "\n"), "no word boundaries"),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 
 from ..schema import Sentence
 from .lines import MalformedLine
@@ -39,7 +40,8 @@ def are_positions(tokens: Sequence[str], labels: Sequence[str]) -> bool:
 def are_entities(labels: Sequence[str]) -> bool:
     counts = Counter(labels)
     others = [label for label in counts if label != "O"]
-    return "O" in counts and (2 * counts["O"] > len(labels) or all(map(POSITION_TAG.fullmatch, others)))
+    is_mostly_outside = 2 * (counts["O"] + counts["o"]) > len(labels)
+    return is_mostly_outside or ("O" in counts and all(map(POSITION_TAG.fullmatch, others)))
 
 
 def join_characters(characters: Sequence[str], labels: Sequence[str], line_numbers: Sequence[int]) -> Sentence:
@@ -88,6 +90,10 @@ def as_words(sentences: list[Sentence]) -> list[Sentence]:
 def why_not_words(sentences: Sequence[Sentence]) -> str | None:
     """What shows that the tokens are not Chinese words, if anything does."""
     tokens = [word for sentence in sample_of(sentences) for word in sentence.words if HAN.search(word)]
+    counts = Counter(word for sentence in sample_of(sentences) for word in sentence.words)
+    mark, uses = max(counts.items(), key=itemgetter(1), default=("", 0))
+    if uses > _SPARE_CHARACTERS and 5 * uses > 2 * counts.total() and not HAN.search(mark):
+        return f"has {mark[:30]!r} between most of its words"
     marked = [token for token in tokens if _MARK.search(token)]
     if 2 * sum(map(len, marked)) > sum(map(len, tokens)):
         return f"has punctuation or marks inside most of its words, as in {marked[0][:30]!r}"
@@ -97,4 +103,6 @@ def why_not_words(sentences: Sequence[Sentence]) -> str | None:
         return "is split into single characters, so it has no word boundaries"
     if len(tokens) > _SPARE_CHARACTERS and mostly([token[-1].isascii() for token in tokens]):
         return f"has a label joined to most of its words, as in {next(t for t in tokens if t[-1].isascii())[:30]!r}"
+    if len(tokens) > _MOST_SINGLE_CHARACTERS and all(len(sentence.words) == 1 for sentence in sentences):
+        return "has one word in each sentence, so it shows no word boundaries"
     return None

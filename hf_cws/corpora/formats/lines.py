@@ -10,6 +10,7 @@ Lines = Iterable[tuple[int, str]]
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(/m)?(?=\s|$)")
 _COMPOUND_START = re.compile(r"\[.+[/_]")
 _COMPOUND_END = re.compile(r"[/_][A-Za-z]+(\]/?[A-Za-z]*)$")
+_PRINTED_LIST = re.compile(r"\s*\[((?:\S+, )++\S+)\]\s*")  # HanLP prints [我们/r, 研究/v].
 _READING = re.compile(r"(?<=[^\x00-\x7f\s])\{(?:[a-zü:]+\d)+\}")
 
 
@@ -55,6 +56,8 @@ def _without_compounds(tokens: list[str]) -> list[str]:
 
 def _parse_tagged(number: int, line: str, separator: str) -> Sentence:
     line = _without_editors_marks(line)
+    if listed := _PRINTED_LIST.fullmatch(line):
+        line = listed[1].replace(", ", " ")
     tokens = _without_compounds(line.split()) if "]" in line else line.split()
     parts = [token.rpartition(separator) for token in tokens]
     if separator * 2 in line:  # GSD has the tag "/".

@@ -124,6 +124,11 @@ def _why_not_spaced_words(lines: Sequence[str]) -> str | None:
     for line, words in rows:
         if len(words) > 3 and _separator_format([line]) in TAG_SEPARATORS:
             return f"has tags on some lines only, as in {line[:30]!r}"
+    pairs = zip(lines[::2], lines[1::2], strict=False)
+    if mostly(
+        [tags.isascii() and not line.isascii() and len(line.split()) == len(tags.split()) for line, tags in pairs]
+    ):
+        return f"has a line of labels under each sentence, as in {lines[1][:30]!r}"
     # Sentences differ in length; rows of a word and a class in Chinese do not.
     if len(rows) >= _FEWEST_ROWS and len({len(words) for _, words in rows}) == 1 and len(rows[0][1]) <= 3:
         firsts, lasts = ({words[end] for _, words in rows} for end in (0, -1))
