@@ -22,7 +22,6 @@ BLOCK_LENGTH = 500_000
 LEAST_LOG_ODDS = -0.7
 # Models differ in how far their odds spread, so they are scaled to give this median at the cuts of plain prose.
 _MEDIAN_ODDS = 14.0
-_MOST_SHIFT = 3.0
 _PLAIN_PROSE = (
     "今年春天我们学校组织学生参观了城市附近的一家工厂"
     "大家认真听取技术人员介绍产品的生产过程并且提出许多问题"
@@ -60,21 +59,12 @@ def _blocks(texts: Iterable[str]) -> Iterator[str]:
     yield "\n".join(waiting)
 
 
-def _calibration(segmenter: "Segmenter") -> tuple[float, float]:
-    """A shift and a scale for the model's odds. A joint tagger's leave out its CRF, and lean against cuts."""
-    tokens = segmenter.tokenize(_PLAIN_PROSE)
-    odds = segmenter.cut_odds([_PLAIN_PROSE])[[token.start for token in tokens]]
-    is_joint = tokens[0].pos is not None
-    shift = float(np.clip(-odds.min(), 0, _MOST_SHIFT * is_joint))
-    return shift, _MEDIAN_ODDS / max(float(np.median(odds)) + shift, 1.0)
-
-
 def count_strings(segmenter: "Segmenter", texts: Iterable[str]) -> StringCounts:
-    counts = StringCounts()
-    shift, scale = _calibration(segmenter)
+    counts, odds = StringCounts(), segmenter.cut_odds([_PLAIN_PROSE])
+    scale = _MEDIAN_ODDS / max(float(np.median(odds[odds > 0])), 1.0)
     for block in _blocks(texts):
         padded = f"\n{block}\n"
-        counts.add(padded, segmenter.cut_odds([padded]) + shift, scale)
+        counts.add(padded, segmenter.cut_odds([padded]), scale)
     return counts
 
 
