@@ -5,7 +5,7 @@ from itertools import chain
 
 from ..locating import DEFAULT_SEGMENTER
 from .options import Commands, add_model, load_segmenter
-from .streams import add_input, add_output, open_output, read_texts
+from .streams import add_input, add_output, open_output, output_format, read_texts
 
 
 def add_commands(commands: Commands) -> None:
@@ -24,7 +24,8 @@ def add_commands(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..analysis.new_words import find_words
 
+    separator = output_format(args, {"csv": ",", "tsv": "\t"}).replace("plain", " ")
     batches, segmenter = read_texts(args), load_segmenter(args)
     with open_output(args) as output:
         found = find_words(segmenter, chain.from_iterable(batches), min_count=args.min_count, progress=False)
-        output.write("".join(f"{word} {count}\n" for word, count in found).encode())
+        output.write("".join(f"{word}{separator}{count}\n" for word, count in found).encode())

@@ -18,6 +18,7 @@ from .streams import (
     input_kind,
     named_kind,
     open_output,
+    output_format,
     read_batches,
     read_line_blocks,
 )
@@ -38,7 +39,7 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument(
             "--format",
             choices=("plain", "jsonl", "conllu"),
-            help="default: plain; with --field or --column, the input's records with their tokens added",
+            help="default: by the output's name, or plain; with --field or --column, the records with tokens added",
         )
         parser.add_argument(
             "--new-column", default="tokens", metavar="NAME", help="the field or column to add (tokens)"
@@ -61,18 +62,21 @@ def add_commands(commands: Commands) -> None:
 def _output_format(args: argparse.Namespace) -> str | None:
     """None stands for the input's own records."""
     kind, named = input_kind(args), named_kind(args.output)
-    if args.format == "conllu" and (args.mode == "search" or args.drop_stop_words):
-        raise ValueError("CoNLL-U holds every word once; use --search and --drop-stop-words with plain or jsonl.")
     keeps_records = kind != "lines" and args.format in (None, kind)
     if named == "parquet" and not (keeps_records and kind == "parquet"):
         raise ValueError("Parquet is written from Parquet alone, with --column and no --format; name another output.")
-    if keeps_records and kind == "parquet" and named != kind:
+    if not keeps_records:
+        chosen = output_format(args, {"jsonl": "jsonl", "conllu": "conllu"})
+        if chosen == "conllu" and (args.mode == "search" or args.drop_stop_words):
+            raise ValueError("CoNLL-U holds every word once; use --search and --drop-stop-words with plain or jsonl.")
+        return chosen
+    if kind == "parquet" and named != kind:
         if args.column is None and args.field is None:
             return None  # The reader's error lists the columns.
         raise ValueError("Parquet is written back as Parquet: give -o FILE.parquet, or --format for the words alone.")
-    if keeps_records and named and {named_kind(file) for file in input_files(args)} - {None, named}:
+    if named and {named_kind(file) for file in input_files(args)} - {None, named}:
         raise ValueError(f"The records are written back as {kind}, not {named}; name another output, or give --format.")
-    return None if keeps_records else args.format or "plain"
+    return None
 
 
 def _convert(segmenter: "Segmenter", args: argparse.Namespace, batch: "Batch", before: int, threads: int) -> list[Any]:

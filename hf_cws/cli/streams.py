@@ -4,7 +4,7 @@ import argparse
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,10 @@ from .options import add_encoding
 if TYPE_CHECKING:
     from ..streaming.batches import Batch
 
-_KINDS = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".pq": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_KINDS = {f".{kind}": kind for kind in ("csv", "tsv", "parquet", "jsonl", "conllu")} | {
+    ".pq": "parquet",
+    ".ndjson": "jsonl",
+}
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -37,14 +40,28 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 
 def named_kind(file: str | None) -> str | None:
-    """ "csv", "tsv", "parquet" or "jsonl", if the file's name says so."""
+    """ "csv", "tsv", "parquet", "jsonl" or "conllu", if the file's name says so."""
     return _KINDS.get(Path(plain_name(file or STDIN)).suffix.lower())
 
 
+def output_format(args: argparse.Namespace, by_kind: Mapping[str, str]) -> str:
+    """--format, or else the one that suits the kind of file that the output is named as."""
+    named, given = named_kind(args.output), getattr(args, "format", None)
+    if named == "parquet" or not (given or named is None or named in by_kind):
+        raise ValueError(f"This command's output would not be {named}; name a .txt file.")
+    return given or by_kind.get(named or "", "plain")
+
+
 def _kind(args: argparse.Namespace, file: str) -> str:
-    if args.field is None and args.column is None:
-        return "parquet" if named_kind(file) == "parquet" else "lines"
-    return named_kind(file) or ("csv" if args.field is None else "jsonl")
+    named = named_kind(file)
+    if named == "conllu":
+        raise ValueError(f"{file} is a corpus, not plain text; give its sentences, one on each line.")
+    if args.field is not None or args.column is not None:
+        return named or ("csv" if args.field is None else "jsonl")
+    if named in ("csv", "tsv", "jsonl"):
+        option = "--field" if named == "jsonl" else "--column"
+        raise ValueError(f"{file} needs {option} to name its text; to take whole lines, give it on standard input.")
+    return named or "lines"
 
 
 def input_kind(args: argparse.Namespace) -> str:
@@ -93,13 +110,14 @@ def _decoded(argument: str, encoding: str) -> str:
 
 
 def _to_file(args: argparse.Namespace) -> bool:
-    return getattr(args, "output", None) not in (None, STDIN)
+    return args.output not in (None, STDIN)
 
 
 @contextmanager
 def open_output(args: argparse.Namespace) -> Iterator[IO[bytes]]:
     """Standard output, or a file that appears whole or not at all."""
-    inputs = {identity(file, 0) for file in (*input_files(args), getattr(args, "user_words", None)) if file}
+    lists = args.user_words, getattr(args, "stop_words", None)
+    inputs = {identity(file, 0) for file in (*input_files(args), *lists) if file}
     if identity(args.output, 1) in inputs - {None}:
         raise ValueError("The output would overwrite an input; write to another file.")
     with ExitStack() as stack:
@@ -108,10 +126,10 @@ def open_output(args: argparse.Namespace) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _progress(args: argparse.Namespace, is_wanted: bool) -> Iterator[OnProgress]:
+def _progress(args: argparse.Namespace) -> Iterator[OnProgress]:
     files = input_files(args)
     is_printing = getattr(args, "prints_as_it_reads", True) and not _to_file(args) and sys.stdout.isatty()
-    if not (is_wanted and files and sys.stderr.isatty()) or is_printing:
+    if not (files and sys.stderr.isatty()) or is_printing:
         yield None
         return
     from tqdm import tqdm
@@ -121,9 +139,9 @@ def _progress(args: argparse.Namespace, is_wanted: bool) -> Iterator[OnProgress]
         yield bar.update
 
 
-def read_line_blocks(args: argparse.Namespace, progress: bool = True) -> Iterator[str]:
+def read_line_blocks(args: argparse.Namespace) -> Iterator[str]:
     """The files as runs of whole lines."""
-    with _progress(args, progress) as on_progress:
+    with _progress(args) as on_progress:
         for file in input_files(args):
             yield from read_blocks(file, args.encoding, on_progress)
 
@@ -146,7 +164,7 @@ def _read_records(args: argparse.Namespace, new_column: str | None, on_progress:
         yield from read(file, on_progress=on_progress)
 
 
-def read_batches(args: argparse.Namespace, new_column: str | None = None, progress: bool = True) -> Iterator["Batch"]:
+def read_batches(args: argparse.Namespace, new_column: str | None = None) -> Iterator["Batch"]:
     """The texts of the arguments, or of the files' lines, field or column. `new_column` is to hold their tokens."""
     from ..streaming.batches import Batch
     from ..streaming.json_lines import records_batch
@@ -154,17 +172,17 @@ def read_batches(args: argparse.Namespace, new_column: str | None = None, progre
 
     texts = [] if input_files(args) else [_decoded(text, args.encoding) for text in args.texts]
     if input_kind(args) == "lines":
-        yield from map(Batch, [Strings.of(texts)] if texts else map(Strings.of_lines, read_line_blocks(args, progress)))
+        yield from map(Batch, [Strings.of(texts)] if texts else map(Strings.of_lines, read_line_blocks(args)))
     elif texts and args.field is not None:
         yield records_batch(texts, args.field, new_column, "the arguments", 0)
     elif texts:
         raise ValueError("--column reads a table; give it with --input, or on standard input.")
     else:
-        with _progress(args, progress) as on_progress:
+        with _progress(args) as on_progress:
             yield from _read_records(args, new_column, on_progress)
 
 
-def read_texts(args: argparse.Namespace, progress: bool = True) -> Iterator[list[str]]:
+def read_texts(args: argparse.Namespace) -> Iterator[list[str]]:
     """Batches of texts. A blank line, a null and an empty cell are empty texts."""
     input_kind(args)  # A missing file fails now, before any output.
-    return (batch.texts.to_list() for batch in read_batches(args, progress=progress) if len(batch.texts))
+    return (batch.texts.to_list() for batch in read_batches(args) if len(batch.texts))

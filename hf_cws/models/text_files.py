@@ -48,21 +48,7 @@ def _open_only_member(archive_file: IO[bytes]) -> IO[bytes]:
 
 COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DECOMPRESSORS = COMPRESSORS | {".zip": _open_only_member}
-_OTHER_CONTAINERS = (
-    ".zst",
-    ".lz4",
-    ".lzma",
-    ".br",
-    ".7z",
-    ".rar",
-    ".tar",
-    ".tgz",
-    ".xlsx",
-    ".xls",
-    ".docx",
-    ".pdf",
-    ".scel",
-)
+_OTHER_CONTAINERS = ".zst .lz4 .lzma .br .7z .rar .tar .tgz .xlsx .xls .docx .doc .pdf .epub .scel"
 
 
 def as_path(file: File) -> Path | zipfile.Path:
@@ -77,7 +63,7 @@ def plain_name(file: File) -> str:
 
 def unknown_container(file: File) -> str | None:
     """The suffix, if it names a format that is neither text nor compressed in a way that we know."""
-    return next(filter(plain_name(file).lower().endswith, _OTHER_CONTAINERS), None)
+    return next(filter(plain_name(file).lower().endswith, _OTHER_CONTAINERS.split()), None)
 
 
 def display_name(file: File) -> str:

@@ -12,6 +12,7 @@ from ..models.text_files import MAX_TEXT_LENGTH, File, display_name
 from .string_arrays import Strings
 
 _RETURN, _NEWLINE = b"\r\n"
+_LINE_END = re.compile(rb"[\r\n]")
 
 
 class Records(NamedTuple):
@@ -29,21 +30,35 @@ def _cell_with_quote(separator: str) -> re.Pattern[bytes]:
     return re.compile(rf'"(?<![^{ends}]")(?:{quoted}|[^{ends}]*+)'.encode())
 
 
-def _whole_records(data: bytes, separator: str, is_last: bool) -> Records:
+def _spans_rows(data: bytes, start: int, end: int, width: int) -> bool | None:
+    """Most TSV has no quoting, so a stray quote may pair with one in a later cell. None if it is too soon to say.
+
+    That is so if the quotes enclose a tab, and each line that they touch is a whole row with no other quote.
+    """
+    if data.find(b"\t", start, end) < 0:
+        return False
+    if not (line_end := _LINE_END.search(data, end)):
+        return None
+    before, after = data[data.rfind(b"\n", 0, start) + 1 : start], data[end : line_end.start()]
+    lines = filter(None, (before + data[start:end] + after).splitlines())
+    return b'"' not in before + after and all(line.count(b"\t") == width - 1 for line in lines)
+
+
+def _whole_records(data: bytes, separator: str, width: int, is_last: bool) -> Records:
     """As many records as are known to be whole."""
     pattern, spans, strays, limit = _cell_with_quote(separator), [0, 0], [], len(data)
     while (quote := data.find(b'"', spans[-1])) >= 0 and (match := pattern.search(data, quote)):
         start, end = match.span()
-        if match.lastgroup == "open" and not is_last:
+        is_stray = match.lastgroup != "closed" or (separator == "\t" and _spans_rows(data, start, end, width))
+        if (match.lastgroup == "open" or is_stray is None) and not is_last:
             limit = start
             break
-        if match.lastgroup == "open":
-            end = start + len(re.split(rf"[{re.escape(separator)}\r\n]".encode(), data[start:], maxsplit=1)[0])
-        if match.lastgroup != "closed":
+        if is_stray:
+            end = start + len(re.split(rf"[{re.escape(separator)}\r\n]".encode(), data[start:end], maxsplit=1)[0])
             strays.append((start, end))
         spans += start, end
     codes = np.frombuffer(data, np.uint8)
-    limit -= not is_last and data[limit - 1 :] == b"\r"  # Its newline may be on the way.
+    limit -= not is_last and limit == len(data) and data.endswith(b"\r")  # Its newline may be on the way.
     breaks = np.flatnonzero((codes[:limit] == _NEWLINE) | (codes[:limit] == _RETURN))
     breaks = breaks[np.searchsorted(spans, breaks, "right") % 2 == 0]
     is_second = (codes[breaks] == _NEWLINE) & (codes[breaks - 1] == _RETURN) & (breaks > 0)
@@ -58,8 +73,8 @@ def _whole_records(data: bytes, separator: str, is_last: bool) -> Records:
     return Records(Strings(codes[: offsets[-1]], offsets), b"".join([*parts, data[done : offsets[-1]]]))
 
 
-def split_records(texts: Iterable[str], separator: str, file: File) -> Iterator[Records]:
-    """Runs of whole records, from pieces of text that end anywhere."""
+def split_records(texts: Iterable[str], separator: str, width: int, file: File) -> Iterator[Records]:
+    """Runs of whole records of `width` cells, from pieces of text that end anywhere."""
     waiting: list[bytes] = []
     size = tried = length = 0
     for text in chain(texts, [None]):
@@ -69,7 +84,7 @@ def split_records(texts: Iterable[str], separator: str, file: File) -> Iterator[
             continue
         data = b"".join(waiting)
         data += b"\n" * (text is None and data[-1:] not in b"\r\n")
-        records = _whole_records(data, separator, is_last=text is None)
+        records = _whole_records(data, separator, width, is_last=text is None)
         waiting = [data[len(records.pieces.data) :]]
         size = tried = len(waiting[0])
         if (length := len(waiting[0].decode())) > MAX_TEXT_LENGTH:

@@ -1,6 +1,7 @@
 """A column of a CSV or TSV file. The new cell is spliced in, so that the others keep their exact spelling."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -45,7 +46,7 @@ def _with_words(pieces: Strings, is_row: np.ndarray, separator: str, tokens: Tok
 
 def _names(line: str, separator: str, column: str) -> list[str]:
     """A header's names, with `column` for the one that differs from it only by case or padding."""
-    names = next(csv.reader(line.removeprefix(_MARK).splitlines(keepends=True), delimiter=separator), [])
+    names = next(csv.reader(io.StringIO(line.removeprefix(_MARK), newline=""), delimiter=separator), [])
     return names if column in names else [column if name.strip().lower() == column.lower() else name for name in names]
 
 
@@ -116,7 +117,7 @@ class CsvReader:
             yield self._header_batch(head[:end], separator)
         elif (self._first.names, self._first.separator) != (names, separator):
             raise ValueError(f"{display_name(file)} has other columns than the file before it; run them apart.")
-        for records in split_records(chain([head[end:]], texts), separator, file):
+        for records in split_records(chain([head[end:]], texts), separator, len(names), file):
             cells, is_row = _column(records, header, self.column, file, rows)
             yield Batch(cells, partial(_with_words, records.pieces, is_row, separator))
             rows += len(cells)

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from test_keywords import ARTICLE
 from test_new_words import STORY
 
@@ -28,6 +29,24 @@ def test_keywords_reads_stop_words_and_names_their_encoding_option(tmp_path, cap
     assert capsys.readouterr().out == "冰川\n"
     assert main([*arguments, "-o", str(path), "--stop-words-encoding", "gb18030"]) == 1
     assert path.read_bytes().decode("gb18030").strip() == "火山"
+
+
+@pytest.mark.parametrize(
+    "content", ["客流预测\npython\n", "客流预测,python,的", '"客流预测",\npython,', "的 客流预测、python"]
+)
+def test_a_stop_word_may_be_a_phrase_in_any_case(tmp_path, capsys, content):
+    (path := tmp_path / "stop.txt").write_text(content, encoding="utf-8")
+    assert main(["keywords", "客流预测，Python，冰川", "--stop-words", str(path)]) == 0
+    assert capsys.readouterr().out == "冰川\n"
+
+
+def test_an_output_holds_what_its_name_says(tmp_path):
+    assert main(["keywords", "冰川", "-o", str(path := tmp_path / "out.jsonl")]) == 0
+    assert json.loads(path.read_bytes())["keywords"][0]["phrase"] == "冰川"
+    assert main(["find-words", *STORY, "-o", str(path := tmp_path / "out.csv")]) == 0
+    assert "岚墨渊,9" in path.read_text(encoding="utf-8").splitlines()
+    for command, name in (("keywords", "a.csv"), ("keywords", "a.parquet"), ("find-words", "a.jsonl")):
+        assert main([command, "冰川", "-o", str(tmp_path / name)]) == 1
 
 
 def test_found_words_load_as_a_dictionary(tmp_path, capsys):

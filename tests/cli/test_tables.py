@@ -6,7 +6,7 @@ import io
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from hf_cws.models import text_files
@@ -37,6 +37,9 @@ def added(run, saved, tmp_path):
         ("a.csv", "ID,TEXT<,tokens>\n  \n1,研究生命<,研究 生命>\n\t\n2,好<,好>\n"),
         ("a.tsv", 'id\ttext<\ttokens>\n1\t"好"他说<\t""" 好 "" 他 说">\n2\t"好, 走<\t""" 好 , 走">\n3\t好<\t好>\n'),
         ("a.tsv", "text<\ttokens>\n好,走<\t好 , 走>\n"),
+        ("a.tsv", 'id\ttext<\ttokens>\n1\t"好<\t""" 好">\n2\t走<\t走>\n3\t好"<\t"好 """>\n'),
+        ("a.tsv", 'text\tb<\ttokens>\r\n"好\t走"<\t""" 好">\r\n"好\t走"\t1<\t好 走>\r\n'),
+        ("a.csv", "a\u2028b,text<,tokens>\n1,好<,好>\n"),
         ("a.txt", "id|text<|tokens>\n1|研究生命<|研究 生命>\n"),
     ],
 )
@@ -50,6 +53,7 @@ def test_a_legacy_table_with_no_last_newline(added):
 
 
 @settings(max_examples=100)
+@example(rows=[[""] * 3, [""] * 3, ["0\r\r", "", ""]], separator=",", quoting=csv.QUOTE_MINIMAL, size=1)
 @given(
     rows=st.lists(st.lists(st.text('研究生命0,;\t" \r\n', max_size=6), min_size=3, max_size=3), max_size=6),
     separator=st.sampled_from(",;\t"),
@@ -60,8 +64,22 @@ def test_any_table_reads_back_however_it_is_read(added, segmenter, monkeypatch, 
     monkeypatch.setattr(text_files, "_CHUNK_BYTES", size)
     monkeypatch.setattr(csv_tables, "_MOST_HEADER_CHARACTERS", 20)
     csv.writer(file := io.StringIO(), delimiter=separator, quoting=quoting).writerows([["a", "text", "b"], *rows])
+    # A TSV is read as unquoted where its lines are whole rows.
+    assume(separator != "\t" or not any("\t" in cell and {*"\r\n"} & {*cell} for row in rows for cell in row))
     found = csv.reader(io.StringIO(added("a.csv", file.getvalue()), newline=""), delimiter=separator)
     assert list(found) == [["a", "text", "b", "tokens"], *([*row, " ".join(segmenter.cut(row[1]))] for row in rows)]
+
+
+@pytest.mark.parametrize(("name", "option"), [("a.csv", "--column"), ("a.tsv", "--column"), ("a.jsonl", "--field")])
+def test_records_are_not_cut_as_lines(run, saved, name, option):
+    assert f"needs {option}" in run("segment", "-i", saved(name, "text\n好\n"), status=1)
+
+
+def test_an_outputs_name_chooses_its_format(run, tmp_path):
+    for name in ("jsonl", "conllu"):
+        run("segment", "研究生命", "-o", path := tmp_path / f"out.{name}")
+        assert path.read_bytes().decode() == run("segment", "研究生命", "--format", name)
+    assert "would not be csv" in run("segment", "好，走", "-o", tmp_path / "out.csv", status=1)
 
 
 def test_several_files_share_a_header(run, saved):
