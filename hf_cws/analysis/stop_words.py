@@ -12,7 +12,7 @@ DATA = Path(__file__).parent.parent / "data"
 # Private and unassigned code points count as letters, since rare Han characters are found there.
 _LETTER_OR_DIGIT = regex.compile(r"[^\p{P}\p{S}\p{Z}\p{M}\p{No}\p{Cc}\p{Cf}\p{Cs}]")
 _NUMBER_OR_DATE = regex.compile(r"\W?\d[\W\d]*[年月日号號时時分秒点點万萬亿億]*")
-_BETWEEN_WORDS = regex.compile(r'[,，、;；\t"]|\s(?=\p{Han})(?<=\p{Han}\s+)')
+_BETWEEN_WORDS = regex.compile(r'[,，、;；\t"]|(?<=\p{Han})\s+(?=\p{Han})')
 
 
 def _built_in_stop_words() -> frozenset[str]:

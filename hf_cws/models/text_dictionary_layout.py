@@ -8,7 +8,7 @@ from itertools import zip_longest
 from .text_dictionary_fields import HAN, TAG, as_count, is_attribute, is_reading, most
 
 SEPARATORS = "\t;|,，；"  # The comma comes late, since it also occurs inside cells.
-_WORD_NAMES = """中文 zh chinese
+_WORD_NAMES = """中文 中文名 中文名称 中文名稱 zh chinese
 word term token keyword phrase entry vocab vocabulary entity text name 词 詞 词语 詞語 词汇 詞彙
 词条 詞條 单词 單詞 词组 詞組 新词 新詞 关键词 關鍵詞 关键字 關鍵字 术语 術語 实体 實體 名称 名稱 简称 簡稱
 品名 姓名"""

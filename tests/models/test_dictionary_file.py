@@ -119,6 +119,7 @@ def test_a_line_alone_and_among_others(line, entry):
         *((f"银杉港{mark}白鹭洲{mark}青石街\n" * 2, [*PLAIN, ("青石街", None, None)] * 2) for mark in "、， "),
         ("银杉港\n白鹭洲\n走私、贩卖罪", [*PLAIN, ("走私、贩卖罪", None, None)]),
         ("港口编码,港口名称\nA01.1,银杉港\nB02,白鹭洲", PLAIN),
+        ("英文名称,中文名称\nfir port,银杉港\nisle,白鹭洲", PLAIN),
         ("term,中文\nfir port,银杉港\nisle,白鹭洲", PLAIN),
         ("word,freq,tag\n银杉港,NA,nz\n白鹭洲,30,NaN", [TAGGED[0], COUNTED[1]]),
         ("数据类型,术语\n银杉港,术语", [("数据类型", None, "术语"), ("银杉港", None, "术语")]),

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import itemgetter
 
+from ...models.text_dictionary_fields import HAN
 from ..schema import Sentence
 from .lines import MalformedLine
 
-HAN = re.compile(r"[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 POSITION_TAG = re.compile(r"([BMIES])(?:[-_](.+))?", re.IGNORECASE)
 _MARK = re.compile(r"[^\w\s·•・‧]|_")  # The dots belong to foreign names.
 _NOT_TAGS = {"WORD", "SEG", "CWS"}
