@@ -181,7 +181,8 @@ class SegmentationModel(PreTrainedModel):
         scores, constraints, rows = (values.index_select(0, in_word) for values in (scores, constraints, packing.rows))
         log_probabilities, chosen = self.decode(scores, constraints & VERDICT, rows)
         if has_suggestions(constraints):
-            verdicts = with_suggestions(constraints, rows, chosen, self.cut_odds(scores))
+            lexicon_ids = inputs["lexicon_ids"].index_select(0, in_word)
+            verdicts = with_suggestions(constraints, lexicon_ids, rows, chosen, self.cut_odds(scores))
             log_probabilities, chosen = self.decode(scores, verdicts, rows)
         if config.pos_tags:
             log_probabilities, chosen = self.add_tags(log_probabilities, chosen, in_word, inputs, packing)

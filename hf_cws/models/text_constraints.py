@@ -34,16 +34,17 @@ def rule_gaps(codes: np.ndarray) -> np.ndarray:
 
 def with_user_words(text: str, gaps: np.ndarray, user_words: UserWords, tag_ids: Mapping[str, int]) -> np.ndarray:
     """The constraints of one text, given its `rule_gaps`, which are overwritten. `tag_ids` count from 1."""
-    (table, bits), (sizes, suggested) = user_words.trie(), np.zeros((2, len(text)), np.uint8)
-    scratch = [0] * len(text), sizes.data
-    match_user_words(code_points(text).data, len(text), gaps.data, table.data, bits, *scratch, suggested.data)
+    (table, bits), (starts, sizes, masks) = user_words.trie(), ([0] * len(text) for _ in range(3))
+    count = match_user_words(code_points(text).data, len(text), gaps.data, table.data, bits, starts, sizes, masks)
     constraints = (gaps & VERDICT).astype(np.int64)
     edges = [*np.flatnonzero(constraints != JOIN).tolist(), len(text)]
     forced = np.flatnonzero(gaps[edges[:-1]] == CUT | CLAIMED).tolist()
     entries = [(edges[index], edges[index + 1], 0) for index in forced]
     entries += [(start, start + 1, 1) for start, character in enumerate(text) if character in user_words.tags]
     for size in range(2, MAX_SUGGESTED_LENGTH + 1):
-        entries += [(start, start + size, size) for start in np.flatnonzero(suggested >> size & 1).tolist()]
+        entries += [
+            (start, start + size, size) for start, mask in zip(starts[:count], masks, strict=False) if mask >> size & 1
+        ]
     for start, end, field in entries:
         entry = UNTAGGED_ENTRY + tag_ids.get(user_words.tags.get(text[start:end], ""), 0)
         constraints[start] |= (UNTAGGED_ENTRY if entry >> ENTRY_BITS else entry) << ENTRY_SHIFT + ENTRY_BITS * field

@@ -17,7 +17,8 @@ MAX_SUGGESTED_LENGTH = 6  # A longer entry would outweigh any doubt.
 CLAIMED = 8  # Set on the gap before each character of a forced entry's match.
 ROOT = 0
 # How far the log-odds of a cut at an entry's end may fall below 0, for each of its characters after the first.
-_DOUBT = 2.0
+# A word of the model's own lexicon is no news to it: it has weighed that word already.
+_DOUBT_OF_NEW, _DOUBT_OF_KNOWN = 3.5, 0.75
 _CODE_BITS = 21
 _DEEP_NODES = 0x180000 << _CODE_BITS  # Above the edge of any two characters.
 _LOOK_AHEAD = 8
@@ -125,20 +126,21 @@ def match_user_words(
 ) -> int:
     """Rewrite `gaps` so that each forced entry is a word: the longest first, then the leftmost.
 
-    Fill `suggested` with the mask of the suggested entries at each character, and return all those masks combined.
-    `starts` and `sizes` are scratch space, of `length` int32s and bytes.
+    List where suggested entries start in `starts`, and their masks in `suggested`, and return how many.
+    `sizes` is scratch space. Each of the three has room for `length` numbers.
     """
-    count, first, reach, longest, combined = _list_starts(codes, length, table, bits, starts), 0, 0, 0, 0
+    count, first, reach, longest, kept = _list_starts(codes, length, table, bits, starts), 0, 0, 0, 0
     for number in range(min(_LOOK_AHEAD, count)):
         _expect_entry(codes, length, table, bits, starts[number] + 0)
     for index in range(length):
-        sizes[index] = suggested[index] = 0
+        sizes[index] = 0
     for number in range(count):
         if number + _LOOK_AHEAD < count:
             _expect_entry(codes, length, table, bits, starts[number + _LOOK_AHEAD] + 0)
         start = starts[number] + 0
         size, _, mask = (0, 0, 0) if gaps[start] == SEALED else _entries_at(codes, length, gaps, table, bits, start)
-        sizes[start], suggested[start], combined = size, mask, combined | mask
+        sizes[start], starts[kept], suggested[kept] = size, start, mask
+        kept += mask > 2
         first = start if start >= reach else first
         reach, longest = max(reach, start + size), max(longest, size)
         # Once no later match can overlap those in [first, reach), they can be settled.
@@ -153,32 +155,42 @@ def match_user_words(
                     if size == wanted:
                         _claim(length, gaps, index, size, value)
                 longest = max(longest, sizes[index] + 0)
-    return combined
+    return kept
 
 
-def _may_cut(length: int, gaps: Buffer, decided: Buffer, odds: Buffer, index: int, size: int) -> bool:
+def _may_cut(length: int, gaps: Buffer, decided: Buffer, odds: Buffer, index: int, doubt: float) -> bool:
     if index >= length:
         return index == length
     verdict = gaps[index] & VERDICT
-    is_plausible = (decided[index] & VERDICT == CUT) | (odds[index] > -_DOUBT * (size - 1))
+    is_plausible = (decided[index] & VERDICT == CUT) | (odds[index] > -doubt)
     return (verdict != JOIN) & ((verdict != FREE) | is_plausible)
 
 
 def accept_suggestions(
-    length: int, gaps: Buffer, suggested: Buffer, combined: int, decided: Buffer, odds: Buffer
+    length: int,
+    gaps: Buffer,
+    decided: Buffer,
+    odds: Buffer,
+    count: int,
+    starts: Buffer,
+    suggested: Buffer,
+    known: Buffer,
 ) -> bool:
     """Make a word of each suggested entry at whose two ends the model cuts, or is in doubt: the longest first.
 
-    `decided` is what the model made of `gaps`, and `odds` are its log-odds of a cut. The verdicts are added to
-    `gaps`, where they keep out the entries that overlap. Returns whether any of them contradicts `decided`.
+    `decided` is what the model made of `gaps`, and `odds` are its log-odds of a cut. `known` is like `suggested`,
+    for the lexicon's words. The verdicts are added to `gaps`, where they keep out the entries that overlap.
+    Returns whether any of them contradicts `decided`.
     """
     differs = False
     for size in range(MAX_SUGGESTED_LENGTH, 1, -1):
-        for start in range(length if combined >> size & 1 else 0):
-            if suggested[start] >> size & 1 and (
-                _may_cut(length, gaps, decided, odds, start, size)
-                & _may_cut(length, gaps, decided, odds, start + size, size)
-            ):
+        for number in range(count):
+            if not suggested[number] >> size & 1:
+                continue
+            start = starts[number] + 0
+            doubt = (size - 1) * (_DOUBT_OF_KNOWN if known[number] >> size & 1 else _DOUBT_OF_NEW)
+            may_start = _may_cut(length, gaps, decided, odds, start, doubt)
+            if may_start & _may_cut(length, gaps, decided, odds, start + size, doubt):
                 for index in range(start, min(start + size + 1, length)):
                     if gaps[index] != BLANK:
                         gaps[index] = CUT if index == start or index == start + size else JOIN

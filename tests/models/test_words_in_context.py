@@ -47,17 +47,18 @@ def test_an_entry_always_joins_whole_words(bundled, sentence, first, count):
 
 
 @pytest.mark.parametrize(
-    ("size", "odds", "accepted"), [(2, -1, True), (2, -3.9, False), (4, -3.9, True), (4, -12, False)]
+    ("size", "is_known", "odds", "accepted"),
+    [(2, False, -2, True), (2, True, -2, False), (2, False, -6, False), (4, False, -6, True), (4, False, -12, False)],
 )
-def test_a_longer_entry_needs_less_doubt(size, odds, accepted):
-    gaps, suggested = [CUT, *[FREE] * 5], [1 << size, *[0] * 5]
-    assert accept_suggestions(6, gaps, suggested, 1 << size, [CUT, *[JOIN] * 5], [odds] * 6) == accepted
+def test_a_longer_entry_needs_less_doubt_and_so_does_one_that_is_new_to_the_model(size, is_known, odds, accepted):
+    gaps, decided = [CUT, *[FREE] * 5], [CUT, *[JOIN] * 5]
+    assert accept_suggestions(6, gaps, decided, [odds] * 6, 1, [0], [1 << size], [is_known << size]) == accepted
     assert (gaps[size] == CUT) == accepted
 
 
 def test_of_overlapping_entries_the_longest_wins_and_then_the_leftmost():
-    gaps, suggested = [CUT, *[FREE] * 6, BLANK], [4, 8, 0, 0, 4, 4, 0, 0]
-    accept_suggestions(8, gaps, suggested, 12, [CUT] * 7 + [BLANK], [1] * 8)
+    gaps = [CUT, *[FREE] * 6, BLANK]
+    accept_suggestions(8, gaps, [CUT] * 7 + [BLANK], [1] * 8, 4, [0, 1, 4, 5], [4, 8, 4, 4], [0] * 4)
     assert gaps == [CUT, CUT, JOIN, JOIN, CUT, JOIN, CUT, BLANK]
 
 

@@ -148,7 +148,7 @@ def _allocate_arrays(count: int, total: int, longest: int) -> tuple[int, int, in
 
 
 def segment_strings(state: int, texts: int) -> int:
-    """Takes and returns Python objects: a tuple that starts with a job's address and `check_text`, and a text or a list.
+    """Takes and returns Python objects: a tuple of a job's address, `check_text` and more, and a text or a list.
 
     No other thread may reach the list. Texts are checked here, because a call in Python would cost a short one a tenth.
     """
