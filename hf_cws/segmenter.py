@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Mode = Literal["default", "search"]
 Tagset = Literal["upos"] | None
-UserWordSource = UserWords | Iterable[str] | Mapping[str, str | None] | str | os.PathLike[str]
+UserWordSource = UserWords | Iterable[str | tuple[str, Any]] | Mapping[str, str | None] | str | os.PathLike[str]
 
 
 def _mode_bits(mode: str) -> int:
@@ -56,7 +56,7 @@ class Segmenter:
         self._model = CompiledModel(files.open(), standard)
         self._runner = Runner(self._model, user_words or UserWords())
         self._ready = self._runner.ready
-        self._token_mode = TOKENS | TAGGED if self._model.pos_tags and not self._model.word_tagger else TOKENS
+        self._token_mode = TOKENS | TAGGED if self._model.pos_tags and not self._model.tagger_weights else TOKENS
 
     @classmethod
     def from_pretrained(

@@ -19,7 +19,7 @@ class FirstLayer:
     lexicon_spans: list[np.ndarray]  # For each word length, (classes, length + taps - 1, width)
 
 
-def _spans(vectors: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def spans_of(vectors: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """What each vector adds to the outputs around it, leftmost first; the last tap reaches furthest left."""
     width, taps, size = weight.shape
     return (vectors @ weight[:, ::-1].transpose(2, 1, 0).reshape(size, taps * width)).reshape(-1, taps, width)
@@ -35,7 +35,7 @@ def _lexicon_spans(checkpoint: Checkpoint, weight: np.ndarray) -> list[np.ndarra
         for index, length in enumerate(LEXICON_LENGTHS):
             for place in range(length):
                 vectors = next(slots)
-                spans[index][1 : 1 + len(vectors), place : place + taps] += _spans(vectors, weight)
+                spans[index][1 : 1 + len(vectors), place : place + taps] += spans_of(vectors, weight)
     return spans
 
 
@@ -48,7 +48,7 @@ def fold_first_layer(checkpoint: Checkpoint) -> FirstLayer:
     lexicon_start = characters.shape[1] + (config["bigram_output_size"] if bigram_size else 0)
     block = checkpoint.block(0, lexicon_start + config["lexicon_size"])
     for_characters, for_bigrams, for_lexicon = np.split(block.weight, [characters.shape[1], lexicon_start], axis=2)
-    unigram_spans = _spans(characters, for_characters)
+    unigram_spans = spans_of(characters, for_characters)
     width, taps, _ = block.weight.shape
     vectors, weight = np.zeros((1, 0), np.float32), np.zeros((width, taps + 1, bigram_size), np.float32)
     if bigram_size:
@@ -58,5 +58,5 @@ def fold_first_layer(checkpoint: Checkpoint) -> FirstLayer:
         for side in range(2):
             weight[:, side : side + taps] += for_bigrams @ convolution.weight[:, side]
         # This bias exists only where there is a character, so it goes with the characters.
-        unigram_spans += _spans(convolution.bias[None], for_bigrams)
+        unigram_spans += spans_of(convolution.bias[None], for_bigrams)
     return FirstLayer(vectors, Affine(weight, block.bias), unigram_spans, _lexicon_spans(checkpoint, for_lexicon))

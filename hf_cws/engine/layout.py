@@ -70,7 +70,6 @@ MODEL = _record(
     "score_step",  # The address of two float32s: the value of one unit of the scores, and of the early verdict.
     "shapes",  # As in models/text_shapes.py.
     "tags_by_shapes",
-    "word_tagger",
     "exit_weights",  # DCN only: the early verdict is `dot + exit_bias`, and final beyond `exit_margin`.
     "exit_bias",
     "exit_margin",
@@ -87,12 +86,11 @@ SURE_TAG_SHIFT = 32  # A value in a word tagger's table is the word's row, and a
 WORD_TAGGER = _record(
     "table",
     "table_bits",
-    "words",  # The five tables of vectors that add up to a word.
-    "firsts",
-    "lasts",
-    "lengths",
-    "classes",
-    "layers",  # As in MODEL, with a word for a character.
+    "word_spans",  # Of each known word with its two ends; then, from `word_count`, of an unknown one by its first.
+    "word_count",
+    "last_spans",  # Of an unknown word's last character.
+    "kind_spans",  # [length - 1][lexicon class], with the bias.
+    "layers",  # As in MODEL, with a word for a character, but from the second convolution on.
     "reach",
     "halo",
     "max_width",
@@ -110,6 +108,7 @@ JOB = _record(
     "search_model",
     "tags_stage",
     "tag_words",
+    "word_tagger",
     "model_tag_count",  # The user's tags are numbered after the model's.
     "user_tag_count",
     "word_cache",

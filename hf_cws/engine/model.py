@@ -1,5 +1,6 @@
 """One head of a checkpoint, as the tables and the MODEL record that kernels run on."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from .quantising import (
     to_int16,
     weight_steps,
 )
-from .word_tagger import CompiledWordTagger
+from .word_tagger import CompiledWordTagger, WordTaggerWeights
 
 _FIRST_HEADROOM = 2.5  # The first block adds up several rounded rows, so it needs the finest steps.
 _PRODUCTS_BETWEEN_SIGNALS = 10**10  # A few tenths of a second.
@@ -44,7 +45,7 @@ def _span_sums(first: FirstLayer, vocabulary: Vocabulary) -> np.ndarray:
 
 
 class CompiledModel(Network):
-    """One head of a checkpoint, ready to run. `address` is that of its MODEL record. It never changes."""
+    """One head of a checkpoint, ready to run. `address` is that of its MODEL record."""
 
     def __init__(self, checkpoint: Checkpoint, standard: str | None) -> None:
         super().__init__()
@@ -55,18 +56,21 @@ class CompiledModel(Network):
             self.pos_tags: list[str] = known_tags(config)
             self.head = head_index(self.standards, config.get("standard") if standard is None else standard)
             self._add_network(checkpoint)
-            self.word_tagger = CompiledWordTagger(checkpoint) if config.get("word_tags") else None
+            self.tagger_weights = WordTaggerWeights(checkpoint) if config.get("word_tags") else None
         except (KeyError, TypeError) as error:
             raise damaged(checkpoint.name, f"config.json: missing or wrong {error}") from None
         fixed_tags = tags_by_shapes(self.pos_tags, config.get("letter_tag"), config.get("symbol_tag"))
         self._fields.update(
             shapes=self._share(character_shapes()),
             tags_by_shapes=self._share(np.array(fixed_tags, np.int32)),
-            word_tagger=self.word_tagger.address if self.word_tagger else 0,
         )
         self.has_lexicon = len(checkpoint.vocabulary.lexicon) > 0
         self._add_lookups(checkpoint.vocabulary, config["bigram_size"] > 0)
         self.address = self._hold_record(MODEL, 4 * self._fields.get("tag_count", 1))
+
+    @cached_property
+    def word_tagger(self) -> CompiledWordTagger | None:
+        return self.tagger_weights and CompiledWordTagger(self.tagger_weights)
 
     def _add_first_layer(self, checkpoint: Checkpoint) -> Probe:
         first = fold_first_layer(checkpoint)

@@ -91,11 +91,17 @@ class Network:
         self._arrays.append(values)
         return address_of(values)
 
+    @staticmethod
+    def _aligned(shape: tuple[int, ...], kind: Any) -> np.ndarray:
+        """An empty array that starts on a cache line."""
+        size = int(np.prod(shape)) * np.dtype(kind).itemsize
+        memory = np.empty(size + _ALIGNMENT, np.uint8)
+        return memory[-address_of(memory) % _ALIGNMENT :][:size].view(kind).reshape(shape)
+
     def _hold(self, values: np.ndarray) -> int:
-        """The address of a copy that starts on a cache line."""
-        memory = np.empty(values.nbytes + _ALIGNMENT, np.uint8)
-        copy = memory[-address_of(memory) % _ALIGNMENT :][: values.nbytes].view(values.dtype)
-        copy[:] = values.ravel()
+        """The address of an aligned copy."""
+        copy = self._aligned(values.shape, values.dtype)
+        copy[...] = values
         return self._share(copy)
 
     def _hold_hash_table(self, keys: np.ndarray, values: np.ndarray) -> tuple[int, int]:

@@ -107,11 +107,11 @@ class Runner:
             if mode & (SEARCH | LEXICON):
                 job["search_model"] = (self.model if self.model.has_lexicon else _model_with_lexicon()).address
                 stages["list_terms"] = "search.lexicon_stage" if mode & LEXICON else "search.search_stage"
+            if mode & TAGGED and self.model.word_tagger:
+                job["word_tagger"], stages["tag_words"] = self.model.word_tagger.address, "word_tagger.tag_words"
         job["tag_names"], job["model_tag_count"] = id(tag_names), len(self.model.pos_tags)
         if mode & TAGGED:
             stages["tags_stage"] = "tagging.tags_stage"
-        if mode & TAGGED and self.model.word_tagger:
-            stages["tag_words"] = "word_tagger.tag_words"
         prepare_kernels(*stages.values())
         for field, name in stages.items():
             job[field] = kernel_address(name)

@@ -1,47 +1,91 @@
-"""DCN's POS head, as the tables and the WORD_TAGGER record that its kernel runs on."""
+"""DCN's POS head, as the tables and the WORD_TAGGER record that its kernel runs on.
+
+As in the segmenter, the first convolution is linear in the vectors, so each is turned into its span beforehand.
+"""
 
 import numpy as np
 
 from ..models.checkpoint_format import LONGEST_TAGGED_WORD, damaged
-from ..models.text_vocabulary import LEXICON_FREQUENCIES, LEXICON_TAGS
-from .checkpoint import Checkpoint
-from .layout import CLASS_MASK, SURE_TAG_SHIFT, WORD_TAGGER
-from .quantising import Network, Probe, pad, sample_rows, step_for, to_int16
+from ..models.text_vocabulary import LEXICON_FREQUENCIES, LEXICON_TAGS, SYMBOL_BITS
+from .checkpoint import Affine, Checkpoint
+from .folding import spans_of
+from .layout import CLASS_MASK, INT16_LIMIT, SURE_TAG_SHIFT, WORD_TAGGER
+from .quantising import HEADROOM, Network, Probe, largest_by_channel, pad, run, sample_rows, to_int16
+
+_ROWS_AT_ONCE = 2048  # So that the floats stay in the cache.
+
+
+def _end_rows(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The embedding rows of the first and the last character of each word."""
+    characters = keys.astype(">u8").view(f">u{SYMBOL_BITS // 8}").reshape(len(keys), -1)
+    return characters[np.arange(len(keys)), (characters > 0).argmax(axis=1)], characters[:, -1]
+
+
+class WordTaggerWeights:
+    """Read and checked when a model loads, but turned into tables only if it is asked for tags."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        config = checkpoint.config
+        size, width, tags = config["word_size"], config["word_hidden_size"], len(config["word_tags"])
+        counts = config["word_vocab_size"], config["vocab_size"], config["vocab_size"], LONGEST_TAGGED_WORD
+        self.words, self.firsts, self.lasts, self.lengths = (
+            checkpoint.tensor(f"tagger.{name}.weight", count, size)
+            for name, count in zip(("words", "firsts", "lasts", "lengths"), counts, strict=True)
+        )
+        self.classes = checkpoint.tensor("tagger.classes.weight", 1 + LEXICON_TAGS * LEXICON_FREQUENCIES, size)
+        self.first, self.second = (
+            checkpoint.affine(f"tagger.convolutions.{index}", width, inputs, taps=3)
+            for index, inputs in enumerate((size, width))
+        )
+        self.output, self.exit = (
+            checkpoint.affine("tagger.output", tags, width),
+            checkpoint.affine("tagger.exit", tags, size),
+        )
+        self.margin = config["word_exit_margin"]
+        keys, rows = (checkpoint.tensor(f"tagger.{name}", counts[0]).astype(np.int64) for name in ("keys", "rows"))
+        if rows.min() < 0 or rows.max() >= counts[0] or max(map(np.max, _end_rows(keys))) >= counts[1]:
+            raise damaged(checkpoint.name, "the POS head's words lead outside its tables")
+        self.keys = np.zeros_like(keys)  # By row, and so the commonest first. Row 0 has none.
+        self.keys[rows] = keys
 
 
 class CompiledWordTagger(Network):
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, weights: WordTaggerWeights) -> None:
         super().__init__()
-        config = checkpoint.config
-        size, width, tags = config["word_size"], config["word_hidden_size"], len(config["word_tags"])
-        rows = {
-            "words": config["word_vocab_size"],
-            "firsts": config["vocab_size"],
-            "lasts": config["vocab_size"],
-            "lengths": LONGEST_TAGGED_WORD,
-            "classes": 1 + LEXICON_TAGS * LEXICON_FREQUENCIES,
-        }
-        tables = {name: checkpoint.tensor(f"tagger.{name}.weight", count, size) for name, count in rows.items()}
-        values = np.sum([sample_rows(table, seed) for seed, table in enumerate(tables.values())], axis=0)
-        probe = Probe(values, sum(map(step_for, tables.values())))  # No sum of five vectors can overflow.
-        self._add_words(checkpoint, tables["words"], tags)
-        tables["classes"] = pad(tables["classes"], CLASS_MASK + 1, axis=0)
-        self._fields.update({name: self._hold(pad(to_int16(table, probe.step))) for name, table in tables.items()})
-        for index, inputs in enumerate((size, width)):
-            probe = self._extend(checkpoint.affine(f"tagger.convolutions.{index}", width, inputs, taps=3), probe)
-        self._add_scores(checkpoint.affine("tagger.output", tags, width), probe)
-        self._fields.update(reach=1, halo=2)
-        self.address = self._hold_record(WORD_TAGGER, tags)
+        self._add_words(weights)
+        first, (first_rows, last_rows) = weights.first, _end_rows(weights.keys)
+        words = weights.words + weights.firsts[first_rows] + weights.lasts[last_rows]
+        kinds = (weights.lengths[:, None] + pad(weights.classes, CLASS_MASK + 1, axis=0)).reshape(-1, words.shape[1])
+        sums = run(first, sample_rows(words, 0) + sample_rows(weights.lengths, 1) + sample_rows(weights.classes, 2))
+        step = largest_by_channel(sums) * HEADROOM / INT16_LIMIT
+        scaled = Affine((first.weight / step[:, None, None]).astype(np.float32), first.bias / step)
+        self._fields.update(
+            word_spans=self._hold_spans(np.concatenate([words, weights.words[0] + weights.firsts]), scaled.weight),
+            last_spans=self._hold_spans(weights.lasts, scaled.weight),
+            kind_spans=self._hold_spans(kinds, scaled.weight, scaled.bias),
+            word_count=len(words),
+            reach=1,
+            halo=2,
+        )
+        self._add_scores(weights.output, self._extend(weights.second, Probe(np.maximum(sums, 0), step)))
+        self.address = self._hold_record(WORD_TAGGER, len(weights.output.bias))
 
-    def _add_words(self, checkpoint: Checkpoint, vectors: np.ndarray, tags: int) -> None:
+    def _hold_spans(self, vectors: np.ndarray, weight: np.ndarray, bias: np.ndarray | float = 0) -> int:
+        weight, biases = pad(weight, axis=0), pad(np.broadcast_to(bias, len(weight)))
+        table = self._aligned((len(vectors), 3, len(weight)), np.int16)
+        for start in range(0, len(vectors), _ROWS_AT_ONCE):
+            spans = spans_of(vectors[start : start + _ROWS_AT_ONCE], weight)
+            spans[:, 1] += biases
+            table[start : start + _ROWS_AT_ONCE] = to_int16(spans, 1)
+        return self._share(table)
+
+    def _add_words(self, weights: WordTaggerWeights) -> None:
         """Work out once which words leave no doubt by themselves."""
-        keys, rows = (checkpoint.tensor(f"tagger.{name}", len(vectors)).astype(np.int64) for name in ("keys", "rows"))
-        if rows.min() < 0 or rows.max() >= len(vectors):
-            raise damaged(checkpoint.name, "tagger.rows leads outside the table")
-        exit_layer = checkpoint.affine("tagger.exit", tags, vectors.shape[1])
-        scores = exit_layer.weight[:, 0] @ vectors.T + exit_layer.bias[:, None]
-        rivals = (scores >= scores.max(axis=0) - checkpoint.config["word_exit_margin"]).sum(axis=0)
-        sure_tags = (scores.argmax(axis=0) + 1) * (rivals == 1)
-        known = np.argsort(rows)[np.sort(rows) > 0]  # The commonest first, so that they are found at once.
-        values = rows[known] | sure_tags[rows[known]] << SURE_TAG_SHIFT
-        self._fields["table"], self._fields["table_bits"] = self._hold_hash_table(keys[known], values)
+        scores = weights.exit.weight[:, 0] @ weights.words.T + weights.exit.bias[:, None]
+        rivals = scores >= scores.max(axis=0) - weights.margin
+        sure_tags = (np.arange(1, len(scores) + 1, dtype=np.float32) @ rivals).astype(np.int64) * (
+            rivals.sum(axis=0) == 1
+        )
+        (rows,) = weights.keys.nonzero()
+        values = rows | sure_tags[rows] << SURE_TAG_SHIFT
+        self._fields["table"], self._fields["table_bits"] = self._hold_hash_table(weights.keys[rows], values)

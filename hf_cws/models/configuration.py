@@ -155,7 +155,7 @@ class DCNConfig(SegmentationConfig):
     word_size: int = 32
     word_hidden_size: int = 64
     word_dropout: float = 0.3
-    word_exit_margin: float = 5.0
+    word_exit_margin: float = 4.0
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)

@@ -77,7 +77,7 @@ def _apply_bigrams(model: Record, rows: Pointer, length: int, spare: Pointer, ta
 
 
 @kernel
-def _add_spans(
+def add_spans(
     model: Record, target: Pointer, spans: Pointer, size: int, starts: Pointer, kinds: Pointer, count: int
 ) -> None:
     """Add span `kinds[n]` around the `size` characters from `starts[n]`, for each n.
@@ -102,7 +102,7 @@ def _add_words(
         word_class = classes[index]
         starts[found], classes[found] = places[index], word_class
         found += word_class != 0
-    _add_spans(model, target, int16s(int64s(model.lexicon_spans)[size - 2]), size, starts, classes, found)
+    add_spans(model, target, int16s(int64s(model.lexicon_spans)[size - 2]), size, starts, classes, found)
 
 
 @kernel
@@ -120,7 +120,7 @@ def first_layer(
         for size in range(3, 5):
             expect_key(table, bits, _long_key(symbols, wide(prefixes[index]), size))
     _apply_bigrams(model, rows, length, spare, target)
-    _add_spans(model, target, int16s(model.unigram_spans), 1, rows, work, length)
+    add_spans(model, target, int16s(model.unigram_spans), 1, rows, work, length)
     for size in range(2, 5):
         places, count = (rows, length) if size == 2 else (prefixes, prefix_count)
         for index in range(count if size > 2 else 0):

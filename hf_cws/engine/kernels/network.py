@@ -1,11 +1,13 @@
 """Scratch memory, and the matrix product that every layer is."""
 
+from numba import int32
+
 from ..layout import (
     LAYER,
     WINDOW,
 )
 from .compiling import kernel
-from .native import Pointer, Record, advance, allocate, int16s, int32s, layer_at
+from .native import Pointer, Record, advance, allocate, int16s, int32s, layer_at, wide
 from .native import float32s as floats
 from .simd import (
     LANES,
@@ -77,10 +79,10 @@ def peak_of(scores: Pointer, count: int) -> int:
 
 @kernel
 def best_of(scores: Pointer, count: int) -> int:
-    peak, index = peak_of(scores, count), 0
-    while scores[index] != peak:
-        index += 1
-    return index
+    peak, best = peak_of(scores, count), int32(count)
+    for index in range(count):  # Without a branch, since where it stops could not be predicted.
+        best = min(best, int32(index if scores[index] == peak else count))
+    return wide(best)
 
 
 @kernel

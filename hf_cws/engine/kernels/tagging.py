@@ -13,7 +13,7 @@ def tags_stage(job_address: int, codes_address: int, length: int, gaps: int, tag
     count = list_spans(uint8s(gaps), length, spans) if memory else 0
     is_whole = memory != 0
     if is_whole and job.tag_words:
-        is_whole = call(job.tag_words, (job.model, codes_address, memory, count, tags_address)) != 0
+        is_whole = call(job.tag_words, (job_address, codes_address, memory, count, tags_address)) != 0
     for word in range(count):
         start, end = wide(spans[2 * word]), wide(spans[2 * word + 1])
         mask = 1 << shapes[codes[start]]

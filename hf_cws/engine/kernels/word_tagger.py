@@ -6,7 +6,7 @@ from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import CLASS_MASK, SURE_TAG_SHIFT, WIDTH_STEP, WINDOW
 from .compiling import kernel
 from .failures import is_interrupted
-from .first_layer import look_up
+from .first_layer import add_spans, look_up
 from .native import (
     Pointer,
     Record,
@@ -15,6 +15,7 @@ from .native import (
     int16s,
     int32s,
     int64s,
+    job_at,
     model_at,
     prefetch,
     release,
@@ -24,7 +25,6 @@ from .native import (
     word_tagger_at,
 )
 from .network import allocate_scratch, apply_layer, best_of, layer_of, list_nearby
-from .simd import add, load_chunk, store
 
 _ROW_MASK = (1 << SURE_TAG_SHIFT) - 1
 
@@ -42,70 +42,81 @@ def _keys(model: Record, codes: Pointer, start: int, end: int) -> tuple[int, int
 
 
 @kernel
-def _look_up_words(tagger: Record, keys: Pointer, count: int, words: Pointer, sure_tags: Pointer) -> None:
-    width = layer_of(tagger, 0).input_width
-    for index in range(count):
+def _list_open_words(
+    tagger: Record, keys: Pointer, size: int, first: int, stop: int, spans: Pointer, tags: Pointer, lists: Pointer
+) -> int:
+    """Find each word's row, give those in [first, stop) their sure tags, and list the others. Returns how many."""
+    (words, open_words), count = lists, 0
+    for index in range(size):
         value = look_up(int64s(tagger.table), tagger.table_bits, keys[2 * index])
-        words[index], sure_tags[index] = value & _ROW_MASK, value >> SURE_TAG_SHIFT
-        prefetch(advance(int16s(tagger.words), (value & _ROW_MASK) * width))
+        words[index] = value & _ROW_MASK
+        if first <= index < stop:
+            tags[spans[2 * index]], open_words[count] = (value >> SURE_TAG_SHIFT) - 1, index
+            count += value >> SURE_TAG_SHIFT == 0
+    return count
 
 
 @kernel
-def _embed(model: Record, codes: Pointer, start: int, end: int, word: int, lexicon_key: int, target: Pointer) -> None:
-    tagger, symbols, rows = word_tagger_at(model.word_tagger), uint16s(model.symbols), uint16s(model.unigram_rows)
-    width, size = layer_of(tagger, 0).input_width, min(end - start, LONGEST_TAGGED_WORD)
-    first, last = wide(rows[symbols[codes[start]]]), wide(rows[symbols[codes[end - 1]]])
-    word_class = look_up(int64s(model.ngrams), model.ngram_bits, lexicon_key) & CLASS_MASK if 1 < size <= 4 else 0
-    for part in range(0, width, WIDTH_STEP):
-        ends = add(
-            load_chunk(int16s(tagger.firsts), first * width + part),
-            load_chunk(int16s(tagger.lasts), last * width + part),
-        )
-        kind = add(
-            load_chunk(int16s(tagger.lengths), (size - 1) * width + part),
-            load_chunk(int16s(tagger.classes), word_class * width + part),
-        )
-        store(target, part, add(add(ends, kind), load_chunk(int16s(tagger.words), word * width + part)))
+def _first_convolution(
+    model: Record,
+    tagger: Record,
+    codes: Pointer,
+    spans: Pointer,
+    keys: Pointer,
+    count: int,
+    lists: Pointer,
+    target: Pointer,
+) -> None:
+    """Add to `target` the spans of the `count` words listed in `places`. The lists are used up."""
+    (places, words, rows, kinds), unknown_count = lists, 0
+    symbols, unigram_rows = uint16s(model.symbols), uint16s(model.unigram_rows)
+    word_spans, size = int16s(tagger.word_spans), 3 * layer_of(tagger, 0).output_width
+    for number in range(count):
+        index = wide(places[number])
+        start, length = wide(spans[2 * index]), min(spans[2 * index + 1] - spans[2 * index], LONGEST_TAGGED_WORD)
+        rows[number] = row = words[index] or tagger.word_count + wide(unigram_rows[symbols[codes[start]]])
+        for part in range(0, size, WIDTH_STEP):
+            prefetch(advance(word_spans, row * size + part))
+        word_class = look_up(int64s(model.ngrams), model.ngram_bits, keys[2 * index + 1]) if 1 < length <= 4 else 0
+        kinds[number] = (length - 1) * (CLASS_MASK + 1) + (word_class & CLASS_MASK)
+    add_spans(tagger, target, int16s(tagger.kind_spans), 1, places, kinds, count)
+    add_spans(tagger, target, word_spans, 1, places, rows, count)
+    for number in range(count):
+        index = wide(places[number])
+        places[unknown_count], rows[unknown_count] = index, unigram_rows[symbols[codes[spans[2 * index + 1] - 1]]]
+        unknown_count += words[index] == 0
+    add_spans(tagger, target, int16s(tagger.last_spans), 1, places, rows, unknown_count)
 
 
-def tag_words(model_address: int, codes_address: int, spans_address: int, count: int, tags_address: int) -> int:
+def tag_words(job_address: int, codes_address: int, spans_address: int, count: int, tags_address: int) -> int:
     """Put the tag of each of `count` words at its start. Returns 0 on failure."""
-    model, codes, tags = model_at(model_address), uint32s(codes_address), uint16s(tags_address)
-    tagger = word_tagger_at(model.word_tagger)
-    memory, list_size, rows, source, target, spare = allocate_scratch(tagger, count)
-    words, sure_tags, open_words = advance(rows, list_size), advance(rows, 2 * list_size), advance(rows, 3 * list_size)
-    is_whole = memory != 0
+    job, codes, tags = job_at(job_address), uint32s(codes_address), uint16s(tags_address)
+    model, tagger = model_at(job.model), word_tagger_at(job.word_tagger)
+    memory, list_size, places, source, target, spare = allocate_scratch(tagger, count)
+    words, open_words, keys = advance(places, list_size), advance(places, 2 * list_size), as_int64s(spare)
+    lists = places, words, advance(places, 3 * list_size), advance(places, 4 * list_size)
+    hidden, output, is_whole = layer_of(tagger, 0), layer_of(tagger, 1), memory != 0
     for first in range(0, count if memory else 0, WINDOW):
         if is_interrupted(first, model.signal_interval):
             is_whole = False
             break
         low, stop = max(0, first - tagger.halo), min(count, first + WINDOW)
-        size, spans, keys = (
-            min(count, stop + tagger.halo) - low,
-            advance(int32s(spans_address), 2 * low),
-            as_int64s(spare),
-        )
+        size, spans = min(count, stop + tagger.halo) - low, advance(int32s(spans_address), 2 * low)
         for index in range(size):
-            keys[2 * index], keys[2 * index + 1] = _keys(
-                model, codes, wide(spans[2 * index]), wide(spans[2 * index + 1])
-            )
-            expect_key(int64s(tagger.table), tagger.table_bits, keys[2 * index])
-        _look_up_words(tagger, keys, size, words, sure_tags)
-        open_count = 0
-        for index in range(first - low, stop - low):
-            tags[spans[2 * index]], open_words[open_count] = sure_tags[index] - 1, index
-            open_count += sure_tags[index] == 0
-        width = layer_of(tagger, 0).input_width
-        for nearby in range(list_nearby(open_words, open_count, 2, size, rows)):
-            index = wide(rows[nearby])
             start, end = wide(spans[2 * index]), wide(spans[2 * index + 1])
-            _embed(model, codes, start, end, wide(words[index]), keys[2 * index + 1], advance(source, index * width))
-        apply_layer(layer_of(tagger, 0), source, target, size, rows, list_nearby(open_words, open_count, 1, size, rows))
-        apply_layer(layer_of(tagger, 1), target, source, size, open_words, open_count)
-        output = layer_of(tagger, 2)
-        apply_layer(output, source, target, size, open_words, open_count)
+            keys[2 * index], keys[2 * index + 1] = _keys(model, codes, start, end)
+            expect_key(int64s(tagger.table), tagger.table_bits, keys[2 * index])
+        open_count = _list_open_words(tagger, keys, size, first - low, stop - low, spans, tags, (words, open_words))
+        for index in range(size * hidden.input_width):
+            source[index] = 0
+        nearby = list_nearby(open_words, open_count, tagger.halo, size, places)
+        _first_convolution(model, tagger, codes, spans, keys, nearby, lists, source)
+        for index in range(size * hidden.input_width):
+            source[index] = max(source[index], 0)
+        apply_layer(hidden, source, target, size, open_words, open_count)
+        apply_layer(output, target, source, size, open_words, open_count)
         for index in range(open_count):
-            scores = advance(target, open_words[index] * output.output_width)
+            scores = advance(source, open_words[index] * output.output_width)
             tags[spans[2 * open_words[index]]] = best_of(scores, output.output_count)
     release(memory)
     return int(is_whole)
