@@ -81,8 +81,8 @@ class Segmenter:
         return cls(files, standard=standard, user_words=words, threads=threads)
 
     def __reduce__(self) -> tuple[Callable[[ModelFiles], "Segmenter"], tuple[ModelFiles]]:
-        settings = {"standard": self.standard, "user_words": self.user_words, "threads": self._threads}
-        return partial(type(self), **settings), (self._files,)
+        make = partial(type(self), standard=self.standard, user_words=self.user_words, threads=self._threads)
+        return make, (self._files,)
 
     def __repr__(self) -> str:
         return f"Segmenter({self._files.name!r}, standard={self.standard!r})"

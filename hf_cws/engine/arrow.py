@@ -1,5 +1,7 @@
 """Arrow strings in, Arrow lists of words or of structs out."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pyarrow as pa
 
@@ -7,7 +9,7 @@ from ..models.text_files import MAX_TEXT_LENGTH, too_long
 from .layout import PAIRS, TAGGED, TOKENS
 from .runner import Runner, Words
 
-Arrow = pa.Array | pa.ChunkedArray
+Arrow: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def _item_type(mode: int) -> pa.DataType:

@@ -29,7 +29,7 @@ from .quantising import (
 )
 from .word_tagger import CompiledWordTagger, WordTaggerWeights
 
-_FIRST_HEADROOM = 2.5  # The first block adds up several rounded rows, so it needs the finest steps.
+_FIRST_HEADROOM = 2  # The first block adds up several rounded rows, so it needs the finest steps.
 _PRODUCTS_BETWEEN_SIGNALS = 10**10  # A few tenths of a second.
 
 
@@ -70,7 +70,7 @@ class CompiledModel(Network):
 
     @cached_property
     def word_tagger(self) -> CompiledWordTagger | None:
-        return self.tagger_weights and CompiledWordTagger(self.tagger_weights)
+        return CompiledWordTagger(self.tagger_weights) if self.tagger_weights else None
 
     def _add_first_layer(self, checkpoint: Checkpoint) -> Probe:
         first = fold_first_layer(checkpoint)

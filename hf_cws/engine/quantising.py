@@ -13,9 +13,9 @@ from .layout import INT16_LIMIT, LAYER, WIDTH_STEP
 from .machine_code import LANES, address_of, call_kernel
 
 PROBE_LENGTH = 512
-HEADROOM = 6  # Beyond this many times the probe's largest, an activation saturates.
-SCORE_HEADROOM = 2
-SUM_HEADROOM = 4
+HEADROOM = 3  # Beyond this many times the probe's largest, an activation saturates.
+SCORE_HEADROOM = 1.5
+SUM_HEADROOM = 6
 SUM_LIMIT = 2**31 - 2**24  # Leaves room for the rounding of the weights.
 _ALIGNMENT = 64
 _SPREAD = np.arange(1, PROBE_LENGTH + 1) ** 2 * (5**0.5 - 1) / 2 % 1

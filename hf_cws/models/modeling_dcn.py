@@ -67,11 +67,13 @@ class DCNForTokenClassification(SegmentationModel):
             if index == 0:
                 first = values
         scores, odds = self._run_heads(values, first, inputs["heads"]).split_with_sizes([4, 1], dim=1)
-        loss = None if labels is None else self._loss(scores, odds[:, 0], labels, packing.rows)
-        if labels is not None and self.config.crossing_weight:
-            loss = loss + self._crossing_loss(scores, odds[:, 0], labels, inputs["heads"] == 0)
-        if labels is not None and self.config.pos_tags:
-            loss = loss + self.tagger.loss(inputs, packing, labels * inputs.get("is_tagged", 1))
+        loss = None
+        if labels is not None:
+            loss = self._loss(scores, odds[:, 0], labels, packing.rows)
+            if self.config.crossing_weight:
+                loss = loss + self._crossing_loss(scores, odds[:, 0], labels, inputs["heads"] == 0)
+            if self.config.pos_tags:
+                loss = loss + self.tagger.loss(inputs, packing, labels * inputs.get("is_tagged", 1))
         if self.config.exit_margin:
             early_scores = odds * _EARLY_SCORES.to(odds)
             scores = torch.where(odds.abs() > self.config.exit_margin, early_scores, scores)

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import torch
 from helpers import PROSE, agreement, plain_texts, random_model, spans, tiny_tokenizer, token_spans
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 from transformers import AutoModelForTokenClassification, pipeline
 
@@ -77,6 +79,35 @@ def test_any_tagger(settings, tmp_path):
     assert (
         agreement(map(spans, pipe(TEXTS, batch_size=16)), map(token_spans, rows)) >= 0.99
     )  # Random weights give many near ties.
+
+
+@pytest.mark.parametrize(("kind", "layers"), [("joint", 5), ("dcn", 8)])
+@torch.no_grad()
+def test_rounding_in_a_wide_model_stays_far_below_its_odds(kind, layers, tmp_path):
+    tokenizer, text, seen = tiny_tokenizer(), "".join(plain_texts(60)), []
+    model = random_model(kind, tokenizer, hidden_size=256, unigram_size=64, bigram_size=64, num_hidden_layers=layers)
+    decode = model.decode
+    model.decode = lambda scores, *rest: seen.append(model.cut_odds(scores)) or decode(scores, *rest)
+    model(**tokenizer(text, return_tensors="pt"))
+    odds = torch.from_numpy(compiled(model, tokenizer, tmp_path).cut_odds([text]))
+    is_networks = (odds.abs() > 1e-3) & (odds.abs() < 1e3)
+    assert is_networks.sum() > 200
+    assert (odds - seen[0])[is_networks].std() < 2e-3 * seen[0].std()
+
+
+@given(
+    text=st.lists(
+        st.tuples(st.sampled_from([*"哈的一中国人。，0a·龘", "中华", "人民", "北京"]), st.integers(1, 9)), max_size=30
+    )
+)
+@settings(max_examples=10)
+def test_unnatural_text_stays_within_the_engines_range(bundled, pipe, text):
+    texts = [*PROSE, "".join(unit * count for unit, count in text)]
+    ours, theirs = (
+        [[span[:2] for span in row] for row in rows]
+        for rows in (map(token_spans, bundled.tokenize_batch(texts)), map(spans, pipe(texts, batch_size=9)))
+    )
+    assert agreement(ours, theirs) >= 0.98
 
 
 def test_bundled_models_agree_with_the_pipeline(bundled, pipe):
