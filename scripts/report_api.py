@@ -73,7 +73,8 @@ def _paragraphs(item: Any) -> list[str]:
 
 
 def reference(block: str) -> str:
-    parts, described = [], {}
+    parts: list[str] = []
+    described: dict[str, str] = {}  # The first owner of each docstring.
     for line in PUBLIC[block]:
         (path, owner), *members = entries(line)
         name = path.rpartition(".")[2]

@@ -36,7 +36,9 @@ def side_by_side() -> str:
 
 def speeds(verb: str) -> dict[str, float]:
     """Each system's million characters a second, a sentence a call."""
-    ours, peers, prefix = {}, {}, f"{verb}, sentences"
+    ours: dict[str, float] = {}
+    peers: dict[str, float] = {}
+    prefix = f"{verb}, sentences"
     for row in benchmark_rows("one-core") + benchmark_rows("peers"):
         model = DEFAULT_SEGMENTER if row["name"] == prefix else row["name"].removeprefix(f"{prefix}, ")
         if model in bundled_names():  # Of several races, the first counts: it is the one with all the text.
@@ -66,9 +68,9 @@ def _place_label(axes: Axes, name: str, point: tuple[float, float], taken: list[
     """Write the name on the first side of its dot where it stays in the frame and covers nothing that is taken."""
 
     def write(side: tuple[int, int]) -> Any:
-        alignment = {"ha": ("center", "left", "right")[side[0]], "va": ("center", "bottom", "top")[side[1]]}
+        across, up = ("center", "left", "right")[side[0]], ("center", "bottom", "top")[side[1]]
         offset = side[0] * _LABEL_GAP, side[1] * _LABEL_GAP
-        return axes.annotate(name, point, xytext=offset, textcoords="offset points", size=9, **alignment)
+        return axes.annotate(name, point, xytext=offset, textcoords="offset points", size=9, ha=across, va=up)
 
     def clashes(side: tuple[int, int]) -> int:
         box = (label := write(side)).get_window_extent()
