@@ -11,6 +11,7 @@ from typing import Any
 
 import report_accuracy
 import report_api
+import report_open
 import report_papers
 import report_readme
 import report_speed
@@ -27,6 +28,7 @@ BLOCK = re.compile(r"(<!-- results: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL
 BLOCKS: Blocks = {
     **report_accuracy.BLOCKS,
     **report_api.BLOCKS,
+    **report_open.BLOCKS,
     **report_papers.BLOCKS,
     **report_readme.BLOCKS,
     **report_speed.BLOCKS,

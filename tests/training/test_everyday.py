@@ -18,7 +18,7 @@ COUNTED = {
     "副部长": (3, "n"),
     "抓好": (900, "v"),
 }
-EDITED = {*COUNTED, "吸血"} - {"中国政府", "抓好"}
+EDITED = {*COUNTED, "吸血", "服务", "虚拟"} - {"中国政府", "抓好"}
 RULES = EverydayRules(COUNTED, EDITED, lambda text: text.translate(str.maketrans("會義個時", "会义个时")))
 
 

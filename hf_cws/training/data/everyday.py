@@ -73,7 +73,7 @@ class EverydayRules:
         # Unlisted nouns stay whole: they are the new words and terms that users look for.
         if len(text) > 2 or text in self.edited or tag not in ("VV", "JJ", "RB", "MD"):
             return [word]
-        first, last = text
+        first, last = text[0], text[1]
         if first in _FREE_ADVERBS:
             return [Word(first, "RB"), Word(last, "VC" if last == "是" else tag)]
         if first != last and not self._is_common(text):
@@ -88,9 +88,9 @@ class EverydayRules:
             return None
         if first.tag == "RB" and _is_loose_copula(text, last.tag):
             return None
-        if first.tag == "CD" and len(parts) == 2 and text not in _COUNTING_WORDS:
-            if last.tag == "NNB" or (last.tag == "NN" and len(text) == 2 and first.text in "一几"):
-                return None
+        is_measured = last.tag == "NNB" or (last.tag == "NN" and len(text) == 2 and first.text in "一几")
+        if first.tag == "CD" and len(parts) == 2 and is_measured and text not in _COUNTING_WORDS:
+            return None
         kind = self.counted[text][1]
         if text not in self.edited and kind != _JIEBA_ABBREVIATION and not (len(text) == 4 and kind in _JIEBA_IDIOMS):
             return None
