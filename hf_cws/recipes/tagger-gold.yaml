@@ -1,4 +1,4 @@
-summary: The first stage of tagger-small, trained on tagged gold text alone. It tags the rest of the text.
+summary: A joint segmenter and POS tagger in the shape of tagger-small, trained on tagged gold text alone.
 model:
   type: joint
   unigram_size: 64
