@@ -9,7 +9,7 @@ from typing import Any
 from .models.checkpoint_format import DCN_TYPE, JOINT_TYPE, check_format_version
 
 BUNDLED = Path(__file__).parent / "checkpoints"
-DEFAULT_SEGMENTER, DEFAULT_TAGGER = "dcn-small", "tagger-small"
+DEFAULT_SEGMENTER = DEFAULT_TAGGER = "dcn-small"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 

@@ -8,10 +8,14 @@ from hf_cws.hub.cards import table
 from hf_cws.locating import bundled_names
 
 
-def comparison() -> str:
+def comparison(measure: str, spec: str) -> str:
     sets, systems = (result("comparison")[key] for key in ("sets", "systems"))
     rows = [
-        [about["title"], about["standard"], *(cell(system["f1"].get(key)) for system in systems.values())]
+        [
+            about["title"],
+            about["standard"],
+            *(cell(system.get(measure, {}).get(key), spec) for system in systems.values()),
+        ]
         for key, about in sets.items()
     ]
     return table(["Set", "Standard", *(f"{name} {system['version']}" for name, system in systems.items())], rows)
@@ -32,7 +36,8 @@ def engine() -> str:
 
 
 BLOCKS: Blocks = {
-    "comparison": comparison,
+    "comparison": partial(comparison, "f1", ".2f"),
+    "crossing": partial(comparison, "crossing", ".1f"),
     "engine": engine,
     **{name: partial(model_scores, name) for name in bundled_names()},
 }

@@ -83,7 +83,7 @@ zhuxian-dev: {<<: *zhuxian, title: Zhuxian dev, path: zhuxian/dev.zhuxian.wordpo
 zhuxian-test: {<<: *zhuxian, title: Zhuxian test, path: zhuxian/test.zhuxian.wordpos}
 zhuxian-pku: {<<: *zhuxian, title: "Zhuxian, PKU standard", path: zhuxian/pku-standard.seg, standard: pku}
 # Despite its name, this file keeps a surname and a given name together.
-zhuxian-whole-names: {<<: *zhuxian, title: "Zhuxian, with the head for whole names", path: zhuxian/pku-standard.seg, standard: pku-whole-names}
+zhuxian-whole-names: {<<: *zhuxian, title: "Zhuxian, a novel", path: zhuxian/pku-standard.seg, standard: pku-whole-names}
 
 .ctb: &ctb {format: ctb, standard: ctb, credit: Linguistic Data Consortium, terms: LDC licence, research_only: true}
 .ctb5: &ctb5 {<<: *ctb, path: ctb5, name: ctb5, encoding: gb18030}

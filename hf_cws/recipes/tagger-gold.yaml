@@ -1,4 +1,4 @@
-summary: A joint segmenter and POS tagger in the shape of tagger-small, trained on tagged gold text alone.
+summary: A joint tagger trained on tagged gold text alone. It tags February's text for dcn-small and tagger-small.
 model:
   type: joint
   unigram_size: 64

@@ -70,6 +70,7 @@ class Recipe(Settings, title="recipe"):
     vectors: VectorSettings = VectorSettings()
     data: DataSettings = DataSettings()
     trainer: dict[str, Any] = {}
+    cut_bias: dict[str, float] = {}
     half_precision: bool = False
 
     @property

@@ -94,6 +94,7 @@ def _public_settings(recipe: Recipe) -> dict[str, Any]:
     sections = {name: getattr(recipe, name).model_dump() for name in ("vocabulary", "vectors", "data")}
     sections |= {"model": recipe.model, "trainer": recipe.trainer}
     return {name: without_paths(settings) for name, settings in sections.items()} | {
+        "cut_bias": recipe.cut_bias,
         "init_from": recipe.init_from and _public_name(recipe.init_from),
         **{
             name: [source.id for source in getattr(recipe, name)]

@@ -32,7 +32,7 @@ from .papers.baselines import BiLSTMTagger
 from .recipe import Recipe
 from .record import make_record, recipe_credits
 from .run_folder import RunFolder
-from .students import continued_student, new_student, tag_set, use_default_labels
+from .students import add_cut_bias, check_cut_bias, continued_student, new_student, tag_set, use_default_labels
 from .trainer import SegmentationTrainer, training_arguments
 from .winograd import use_winograd
 
@@ -152,6 +152,7 @@ def _train_into(folder: RunFolder, recipe: Recipe) -> TrainingArguments:
             model, tokenizer, options, predictor = _prepare_teacher(recipe, args, text.by_standard)
         else:
             model, tokenizer, options, predictor = _prepare_student(recipe, args, text.by_standard, text.raw)
+        check_cut_bias(model, recipe.cut_bias)
         # The same text may get other embedding rows from another version of this package or of an encoder.
         folder.depend_on({"token ids": digest(ids.tobytes() for ids in options["examples"].columns.values())})
         dev, test = text.dev, text.test
@@ -166,6 +167,7 @@ def _train_into(folder: RunFolder, recipe: Recipe) -> TrainingArguments:
         trainer.train_from(folder.last_checkpoint())
         if args.process_index == 0:
             with folder.finishing() as stage:
+                add_cut_bias(model, recipe.cut_bias)
                 _save(model.eval(), tokenizer, stage, recipe.half_precision)
                 if not is_teacher and not isinstance(model, BiLSTMTagger):  # Score the files as users will run them.
                     predictor = partial(_engine_predictor, stage)

@@ -11,6 +11,7 @@ from ..locating import locate
 from ..models.checkpoint_format import known_tags
 from ..models.modeling_dcn import DCNForTokenClassification
 from ..models.modeling_joint import JointTaggerForTokenClassification
+from ..models.network_labels import BEGIN, SINGLE
 from ..models.text_vocabulary import UNKNOWN, Vocabulary
 from ..models.text_vocabulary_building import build_vocabulary, symbols_of
 from ..models.tokenization import CharBigramTokenizer
@@ -167,6 +168,22 @@ def continued_student(recipe: Recipe, by_standard: dict[str, list[Sentence]]) ->
     _copy_weights(old, model)
     _set_frequencies(model, vocabulary, texts)
     return model, CharBigramTokenizer(vocabulary, pos_tags=known_tags(config.to_dict()))
+
+
+def check_cut_bias(model: Any, biases: dict[str, float]) -> None:
+    heads = model.config.standards if isinstance(model, DCNForTokenClassification) else []
+    if unknown := biases.keys() - set(heads):
+        raise ValueError(f"cut_bias names {min(unknown)!r}, which is not the standard of a DCN head in this model.")
+
+
+@torch.no_grad()
+def add_cut_bias(model: Any, biases: dict[str, float]) -> None:
+    """Raise each named head's log-odds of a cut: on text that it has not seen, a model joins too readily."""
+    for standard, bias in biases.items():
+        head = model.heads[model.config.standards.index(standard)]
+        head.output.bias[[BEGIN, SINGLE]] += bias
+        if head.exit is not None:
+            head.exit.bias += bias
 
 
 def use_default_labels(model: Any) -> None:
