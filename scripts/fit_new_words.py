@@ -22,6 +22,7 @@ from hf_cws.models.text_files import read_lines
 SOURCES = ("fiction-early", "medical-papers", "science", "wikipedia-more", "law", "cooking", "taiwan")
 CORPUS_LENGTHS = (20_000, 50_000, 200_000)
 FIELDS = ("medical", "animal", "food", "lishimingren", "diming")  # Of THUOCL.
+DOUBT = 2  # Roughly what a user word needs to cut into its neighbours.
 SWAPPED_COUNTS, SWAPPED_SHARE = range(3, 81), 0.25
 
 
@@ -70,7 +71,7 @@ def examples(segmenter: Segmenter, rows: list[list[str]]) -> tuple[np.ndarray, l
     for word in found.words:
         verdicts, start = [], -1
         while (start := text.find(word, start + 1)) >= 0:
-            if min(odds[start], odds[end := start + len(word)]) > -2 * (len(word) - 1):
+            if min(odds[start], odds[end := start + len(word)]) > -DOUBT * (len(word) - 1):
                 verdicts.append(word_end.get(start) == end)
         targets.append(sum(verdicts) / max(len(verdicts), 1))
     return found.features, targets

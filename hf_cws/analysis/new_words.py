@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 SCORER_FILE = DATA / "new_word_scorer.safetensors"
 BLOCK_LENGTH = 500_000
-# Below even odds, because the scorer learnt from text in which the true words that the model splits count as wrong.
-LEAST_LOG_ODDS = -0.7
+_SURE_ODDS = 3.0
 # Models differ in how far their odds spread, so they are scaled to give this median at the cuts of plain prose.
 _MEDIAN_ODDS = 14.0
 _PLAIN_PROSE = (
@@ -68,6 +67,12 @@ def count_strings(segmenter: "Segmenter", texts: Iterable[str]) -> StringCounts:
     return counts
 
 
+def _is_phrase(segmenter: "Segmenter", word: str) -> bool:
+    """Whether the model is sure that it is several words of two characters or more, as a name with a title is."""
+    odds = segmenter.cut_odds([word])
+    return odds[1:].max() > _SURE_ODDS and np.diff([*np.flatnonzero(odds > 0), len(word)]).min() > 1
+
+
 def find_words(
     segmenter: "Segmenter", texts: Iterable[str], *, min_count: int = 3, progress: bool | None = None
 ) -> list[tuple[str, int]]:
@@ -81,9 +86,13 @@ def find_words(
     with tqdm(_present(texts), unit=" texts", disable=None if progress is None else not progress) as bar:
         counts = count_strings(segmenter, bar)
     words, totals, features = candidates(segmenter, counts, min_count)
-    rows = np.flatnonzero(load_scorer(SCORER_FILE).log_odds(features) > LEAST_LOG_ODDS)
+    rows = np.flatnonzero(load_scorer(SCORER_FILE).log_odds(features) > 0)
     known = segmenter.user_words.entries
     return sorted(
-        ((words[row], int(totals[row])) for row in rows if words[row] not in known),
+        (
+            (words[row], int(totals[row]))
+            for row in rows
+            if not (words[row] in known or _is_phrase(segmenter, words[row]))
+        ),
         key=lambda pair: (-pair[1], pair[0]),
     )

@@ -57,6 +57,10 @@ def test_ordinary_phrases_are_no_words(bundled):
     assert {"他不知道", "不知道", "一次"}.isdisjoint(dict(find_words(bundled, texts)))
 
 
+def test_a_name_with_a_title_is_no_word(segmenter):
+    assert "岚墨将军" not in dict(find_words(segmenter, [frame.format("岚墨将军") for frame in FRAMES]))
+
+
 def test_blocks_do_not_change_what_is_found(segmenter, monkeypatch):
     expected = find_words(segmenter, STORY)
     monkeypatch.setattr(new_words, "BLOCK_LENGTH", 200)
