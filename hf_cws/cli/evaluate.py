@@ -54,12 +54,14 @@ def run(args: argparse.Namespace) -> None:
         if not args.standard and (head := head_for(source.standard, segmenter.standards)):
             segmenter = load_segmenter(args, head)
         predicted = run_segmenter(segmenter, [sentence.text for sentence in gold])
+        if {tag for sentence in gold for tag in sentence.pos}.isdisjoint(segmenter.pos_tags):  # Another tag set.
+            predicted = [sentence._replace(pos=[]) for sentence in predicted]
     vocabulary = source.official_vocabulary()
     if args.vocabulary:
         vocabulary = read_word_list(args.vocabulary, args.encoding)
     scores = score_sentences(predicted, gold, vocabulary)
     if args.by_tag and "by_tag" not in scores:
-        raise ValueError("--by-tag needs tags in both the gold corpus and the predictions; try --model tagger-small.")
+        raise ValueError("--by-tag needs tags of one tag set in both the gold corpus and the predictions.")
     if args.json:
         print(json.dumps(scores, ensure_ascii=False))
     else:

@@ -58,7 +58,7 @@ class Source(Settings, title="data set"):
             loaded[key] = load_corpus(self.path, **options)
         dataset = loaded[key]
         if self.rows:
-            dataset = dataset.select([row for start, stop in self.rows for row in range(start, stop)])
+            dataset = dataset.select([row for start, stop in self.rows for row in range(len(dataset))[start:stop]])
         if self.parts:
             dataset = select_parts(dataset, self.parts, scheme=self.scheme)
         if not len(dataset):

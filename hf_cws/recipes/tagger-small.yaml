@@ -1,16 +1,32 @@
-# docs/distillation.md gives the commands that make the two earlier stages.
+# docs/distillation.md gives the commands that make the model-labelled text and tagger-gold.
 extends: tagger-gold
 summary: A joint Chinese word segmenter and POS tagger with the PKU tags.
 notes:
-  - Open track. It uses a lexicon, further corpora with model-labelled tags, and text labelled by a BERT teacher.
+  - Open track. It uses a lexicon, word lists, a further corpus with model-labelled tags, and text labelled by a BERT teacher.
   - People's Daily of January 1998 stands in for the SIGHAN PKU training set.
+model: {bigram_dropout: 0.2, letter_tag: nx, symbol_tag: w}
+# One pass, in which the gold text recurs: new model-labelled text teaches more than the same text again.
 train:
-  - {id: pd-train, repeat: 2}
-  - {id: pd-february, tag_with: ./runs/tagger-gold}
-  - {id: lcmc-train, tag_with: ./runs/tagger-gold, max_characters: 700000}
-  - {id: model-labelled, rows: [[0, 48000]], tag_with: ./runs/tagger-gold}
-dev: [pd-dev, zhuxian-pku]
-test: [pd-test, pku-test, lcmc-test]
-held_out: [msr-test, lcmc-dev, gsdsimp-test, gsd-test]
-vocabulary: {min_character_count: 3, min_bigram_count: 4}
-trainer: {num_train_epochs: 3, per_device_train_batch_size: 48}
+  - {id: model-labelled, standard: pku-whole-names, join_names: true, swaps: 36000}
+  - {id: pd-train, standard: pku-whole-names, join_names: true, repeat: 2}
+  - {id: pd-train, repeat: 6}
+  - {id: pd-february, tag_with: ./runs/tagger-gold, repeat: 2}
+dev: [pd-dev, zhuxian-whole-names]
+test: [pd-test, pku-test, lcmc-test, cityu-test, medical-test, hk-test]
+held_out: [msr-test, lcmc-dev, gsdsimp-test, gsd-test, as-test, medical-dev]
+word_lists:
+  - cc-cedict
+  - {id: thuocl, categories: [IT, medical, caijing, law, food, car, animal, chengyu, lishimingren]}
+  - mcbopomofo
+swap_terms:
+  - {id: cc-cedict, categories: ["common,both", "common,simplified"]}
+  - {id: thuocl, categories: [IT, medical, caijing, food, car, animal]}
+vocabulary: {min_character_count: 4, max_bigrams: 170000}
+vectors: {characters: "encoder:google-bert/bert-base-chinese"}
+trainer:
+  num_train_epochs: 1
+  per_device_train_batch_size: 48
+  eval_strategy: steps
+  save_strategy: steps
+  eval_steps: 0.25
+  save_steps: 0.25

@@ -45,9 +45,9 @@ def test_bundled_recipes_never_train_or_choose_on_a_test_set(name, rows_of):
     recipe = load_recipe(name)
     assert leaks(recipe, rows_of) == []
     assert not any(source.split == "test" or source.parts == ["test"] for source in recipe.train + recipe.dev)
-    if name.endswith("small") or name == "teacher":
+    if name.endswith("small") or name.startswith("teacher"):
         assert not any(
-            "zhuxian" in source.path or "test" in source.parts for source in recipe.train if source.standard == "pku"
+            "zhuxian" in source.path or "test" in source.parts for source in recipe.train if "pku" in source.standard
         )
 
 
