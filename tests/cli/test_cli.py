@@ -143,8 +143,8 @@ def test_progress_bar_on_a_terminal(tmp_path, saved):
 def test_evaluate_a_model_and_predictions(run, saved):
     gold = saved("gold.txt", "我们/r 喜欢/v 苹果/n\n研究/v 生命/n\n")
     assert json.loads(run("evaluate", gold, "--json"))["joint_f1"] == 1
-    other_tags = saved("treebank.txt", "我们/PN 喜欢/VV 苹果/NN")
-    assert json.loads(run("evaluate", other_tags, "--json")) == {"precision": 1, "recall": 1, "f1": 1, "crossing_rate": 0}
+    treebank = saved("treebank.txt", "我们/PN 喜欢/VV 苹果/NN")
+    assert json.loads(run("evaluate", treebank, "--json")) == {"precision": 1, "recall": 1, "f1": 1, "crossing_rate": 0}
     predictions = saved("out.txt", "我们/r 喜欢/n 苹果/n\n研究生/n 命/n\n")
     known = saved("known.txt", "我们\n研究\n生命\n")
     lines = run("evaluate", gold, "--predictions", predictions, "--vocabulary", known, "--by-tag").splitlines()
