@@ -18,7 +18,7 @@ BIGRAM_STEP = 4  # And bigram vectors to a multiple of this.
 WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
 INT16_LIMIT = 32767
 SLACK = 16  # Bytes that may be read past UTF-8 input and written past the output.
-# Making a str costs more than finding its boundaries, so recent short words are kept and handed out again.
+# Making a str costs more than finding its boundaries, so recent short words and pairs are kept and handed out again.
 WORD_CACHE_BITS = 15
 # The bits of a job's mode. First what a word comes out as: a str, a (word, tag) pair or a Token.
 WORDS, PAIRS, TOKENS = 0, 1, 2

@@ -27,8 +27,8 @@ Result = TypeVar("Result")
 
 _CHUNK_LENGTH = 30_000  # A few milliseconds of a small model's work: enough to be worth handing to a thread.
 _MOST_BYTES = 2**31 - 1
-# Shared by all models, and guarded by the GIL.
-_WORD_CACHE = np.zeros(2 << WORD_CACHE_BITS, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
+# Words, then (word, tag) pairs. Shared by all models, and guarded by the GIL.
+_WORD_CACHE = np.zeros(4 << WORD_CACHE_BITS, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
 
 
 class Words(NamedTuple):

@@ -4,6 +4,7 @@ from numba import int32
 
 from ..layout import (
     LAYER,
+    WIDTH_STEP,
     WINDOW,
 )
 from .compiling import kernel
@@ -13,8 +14,11 @@ from .simd import (
     LANES,
     add,
     at_least,
+    load_chunk,
     load_weights,
+    lowest_bit,
     multiply_pairs,
+    nonzero_pairs,
     repeat_pair,
     rescale,
     store,
@@ -25,6 +29,7 @@ _LAYER_BYTES = LAYER.itemsize
 _CACHE_LINE = 64
 _LISTS = 5
 _BUFFERS = 3
+_MASKED_INPUTS = 128  # As many as have a bit for each pair in one int64.
 
 
 @kernel
@@ -86,6 +91,18 @@ def best_of(scores: Pointer, count: int) -> int:
 
 
 @kernel
+def _padded_with_zeros(layer: Record, source: Pointer, length: int) -> Pointer:
+    """Clear the rows beyond both ends, and return where the first row's taps begin."""
+    margin = layer.left * layer.input_width
+    source = advance(source, -margin)
+    for index in range(margin):
+        source[index] = 0
+    for index in range(margin):
+        source[margin + length * layer.input_width + index] = 0
+    return source
+
+
+@kernel
 def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int) -> None:
     """Compute the listed rows of `target`, four at a time. Beyond `length` rows, the source counts as zeros."""
     width, stride, lowest = layer.input_width, layer.output_width, layer.lowest
@@ -95,11 +112,7 @@ def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, ro
         floats(layer.biases),
         layer.weights,
     )
-    source = advance(source, -layer.left * width)
-    for index in range(layer.left * width):
-        source[index] = 0
-    for index in range(layer.left * width):
-        source[(layer.left + length) * width + index] = 0
+    source = _padded_with_zeros(layer, source, length)
     for output in range(0, layer.output_count, LANES):  # Outermost, so that a group's weights stay in the cache.
         group = advance(int16s(all_weights), output * depth)
         scale, bias = advance(scales, output), advance(biases, output)
@@ -123,3 +136,33 @@ def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, ro
             store(target, b * stride + output, at_least(rescale(sum_b, scale, bias), lowest))
             store(target, c * stride + output, at_least(rescale(sum_c, scale, bias), lowest))
             store(target, d * stride + output, at_least(rescale(sum_d, scale, bias), lowest))
+
+
+@kernel
+def apply_sparse_layer(layer: Record, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int) -> None:
+    """The same result as `apply_layer`, and quicker where most inputs are 0: a row at a time, skipping those."""
+    width, stride, lowest, weights = layer.input_width, layer.output_width, layer.lowest, int16s(layer.weights)
+    depth, source = layer.taps * width, _padded_with_zeros(layer, source, length)
+    scales, biases = floats(layer.scales), floats(layer.biases)
+    for a in range(0, layer.output_count, 4 * LANES):
+        b, c, d = min(a + LANES, stride - LANES), min(a + 2 * LANES, stride - LANES), min(a + 3 * LANES, stride - LANES)
+        group_a, group_b = advance(weights, a * depth), advance(weights, b * depth)
+        group_c, group_d = advance(weights, c * depth), advance(weights, d * depth)
+        for index in range(count):
+            row, outputs = advance(source, rows[index] * width), advance(target, rows[index] * stride)
+            sum_a = sum_b = sum_c = sum_d = zero_sums()
+            for start in range(0, depth, _MASKED_INPUTS):
+                mask = 0
+                for part in range(0, min(_MASKED_INPUTS, depth - start), WIDTH_STEP):
+                    mask |= nonzero_pairs(load_chunk(row, start + part)) << (part >> 1)
+                while mask:
+                    at, mask = start + 2 * lowest_bit(mask), mask & mask - 1
+                    pair = repeat_pair(row, at)
+                    sum_a = add(sum_a, multiply_pairs(load_weights(group_a, at * LANES), pair))
+                    sum_b = add(sum_b, multiply_pairs(load_weights(group_b, at * LANES), pair))
+                    sum_c = add(sum_c, multiply_pairs(load_weights(group_c, at * LANES), pair))
+                    sum_d = add(sum_d, multiply_pairs(load_weights(group_d, at * LANES), pair))
+            for output, sums in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
+                store(
+                    outputs, output, at_least(rescale(sums, advance(scales, output), advance(biases, output)), lowest)
+                )

@@ -93,6 +93,23 @@ def at_least(typing_context: Any, vector: Any, lowest: Any) -> Any:
 
 
 @intrinsic
+def nonzero_pairs(typing_context: Any, chunk: Any) -> Any:
+    """A mask with a bit for each pair of neighbouring int16s that are not both 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = builder.bitcast(args[0], ir.VectorType(_INT32, chunk.lanes // 2))
+        bits = builder.bitcast(builder.icmp_signed("!=", pairs, pairs.type(None)), ir.IntType(chunk.lanes // 2))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(chunk), generate
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, args: builder.cttz(args[0], ir.IntType(1)(1))
+
+
+@intrinsic
 def zero_sums(typing_context: Any) -> Any:
     return _SUMS(), lambda context, builder, signature, args: _SUMS.llvm(None)
 

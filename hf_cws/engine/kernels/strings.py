@@ -32,6 +32,7 @@ from .spans import list_results, settle_text
 
 _CODE_BITS = 21
 _LONGEST_CACHED = 3
+_CACHE_BYTES = 16 << WORD_CACHE_BITS
 _WORDS_AHEAD = 64
 _WORDS_BETWEEN_SIGNALS = 1 << 20
 _GIL_FREE_LENGTH = 2000  # Below this, getting the GIL back could take longer than the work.
@@ -108,21 +109,44 @@ def _annotated(word: int, start: int, end: int, tag: int, token_type: int) -> in
 
 
 @kernel
+def _pair(word_cache: int, text: int, codes: Pointer, start: int, end: int, tag: int) -> int:
+    """A (word, tag) pair. Those of short words are kept too, and handed out while the tag is the same."""
+    is_kept = word_cache != 0 and end - start <= _LONGEST_CACHED
+    key, cache = _word_key(codes, start, end), int64s(word_cache + _CACHE_BYTES)
+    slot = 2 * home_slot(WORD_CACHE_BITS, key)
+    if is_kept and cache[slot] == key and _tuple_item(cache[slot + 1], 1) == tag:
+        _keep(cache[slot + 1])
+        return cache[slot + 1]
+    word = _word(word_cache, text, codes, start, end)
+    pair = _annotated(word, start, end, tag, 0) if word else 0
+    if is_kept and pair:
+        _keep(pair)
+        former, cache[slot], cache[slot + 1] = cache[slot + 1], key, pair
+        _drop(former)
+    return pair
+
+
+@kernel
 def _results(job_address: int, text: int, codes: int, length: int, gaps: int, tags: int, spans: int) -> int:
     """The list for one text."""
     job, (found, count) = job_at(job_address), list_results(job_address, codes, length, gaps, spans)
     results, edges, tag = 0 if count == FAILED else _new_list(count), int32s(found), 0
     mode, cache = job.mode, job.word_cache
-    token_type = job.token_type if mode & TOKENS else 0
     for index in range(count if results else 0):
         if cache and index % _WORDS_AHEAD == 0:
-            _send_for_words(int64s(cache), uint32s(codes), advance(edges, 2 * index), min(_WORDS_AHEAD, count - index))
+            wanted, coming = int64s(cache + _CACHE_BYTES if mode & PAIRS else cache), min(_WORDS_AHEAD, count - index)
+            _send_for_words(wanted, uint32s(codes), advance(edges, 2 * index), coming)
         start, end = wide(edges[2 * index]), wide(edges[2 * index + 1])
-        item = 0 if is_interrupted(index, _WORDS_BETWEEN_SIGNALS) else _word(cache, text, uint32s(codes), start, end)
-        if item and mode & (PAIRS | TOKENS):
-            if mode & TAGGED and uint8s(gaps)[start] & VERDICT == CUT:  # A subword takes its word's tag.
-                tag = wide(uint16s(tags)[start])
-            item = _annotated(item, start, end, _list_item(job.tag_names, tag), token_type)
+        if mode & TAGGED and uint8s(gaps)[start] & VERDICT == CUT:  # A subword takes its word's tag.
+            tag = wide(uint16s(tags)[start])
+        if is_interrupted(index, _WORDS_BETWEEN_SIGNALS):
+            item = 0
+        elif mode & PAIRS:
+            item = _pair(cache, text, uint32s(codes), start, end, _list_item(job.tag_names, tag))
+        else:
+            item = _word(cache, text, uint32s(codes), start, end)
+            if item and mode & TOKENS:
+                item = _annotated(item, start, end, _list_item(job.tag_names, tag), job.token_type)
         if not item:
             _drop(results)
             results = 0

@@ -24,7 +24,7 @@ from .native import (
     wide,
     word_tagger_at,
 )
-from .network import allocate_scratch, apply_layer, best_of, layer_of, list_nearby
+from .network import allocate_scratch, apply_sparse_layer, best_of, layer_of, list_nearby
 
 _ROW_MASK = (1 << SURE_TAG_SHIFT) - 1
 
@@ -113,8 +113,8 @@ def tag_words(job_address: int, codes_address: int, spans_address: int, count: i
         _first_convolution(model, tagger, codes, spans, keys, nearby, lists, source)
         for index in range(size * hidden.input_width):
             source[index] = max(source[index], 0)
-        apply_layer(hidden, source, target, size, open_words, open_count)
-        apply_layer(output, target, source, size, open_words, open_count)
+        apply_sparse_layer(hidden, source, target, size, open_words, open_count)
+        apply_sparse_layer(output, target, source, size, open_words, open_count)
         for index in range(open_count):
             scores = advance(source, open_words[index] * output.output_width)
             tags[spans[2 * open_words[index]]] = best_of(scores, output.output_count)
