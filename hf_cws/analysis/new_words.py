@@ -68,9 +68,10 @@ def count_strings(segmenter: "Segmenter", texts: Iterable[str]) -> StringCounts:
 
 
 def _is_phrase(segmenter: "Segmenter", word: str) -> bool:
-    """Whether the model is sure that it is several words of two characters or more, as a name with a title is."""
-    odds = segmenter.cut_odds([word])
-    return odds[1:].max() > _SURE_ODDS and np.diff([*np.flatnonzero(odds > 0), len(word)]).min() > 1
+    """Whether it counts something, as 一次 does, or is surely several longer words, as a name with a title is."""
+    odds, pieces = segmenter.cut_odds([word]), segmenter.cut(word)
+    is_count = pieces[0].isnumeric() and (0, len(word)) in segmenter.lexicon_spans(word)
+    return is_count or (odds[1:].max() > _SURE_ODDS and min(map(len, pieces)) > 1)
 
 
 def find_words(
