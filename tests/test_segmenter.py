@@ -179,13 +179,13 @@ def test_a_null_among_an_arrow_dictionarys_values_stays_null(segmenter):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda s: Segmenter.from_pretrained("dcn-huge"), "one of dcn-small"),
+        (lambda s: Segmenter.from_pretrained("dcn-huge"), "one of dcn-open, dcn-small"),
         (lambda s: Segmenter.from_pretrained("nobody/nothing"), "could not be fetched"),
         (lambda s: Segmenter.from_pretrained(standard="ctb"), "choose from: pku.*msr, gsd"),
         (lambda s: Segmenter.from_pretrained(threads=0), "1 or more"),
         (lambda s: Segmenter.from_pretrained(revision="v1"), "applies to a Hub id"),
         (lambda s: Segmenter(), "from_pretrained"),
-        (lambda s: hf_cws.checkpoint_path("big"), "choose from dcn-small"),
+        (lambda s: hf_cws.checkpoint_path("big"), "choose from dcn-open, dcn-small"),
         (lambda s: s.cut_batch("一句话"), r"use cut\(\)"),
         (lambda s: s.cut_batch(["好", None]), "must be a str"),
         (lambda s: s.cut(["好"]), "batch method"),
@@ -224,8 +224,8 @@ def test_auto_classes_are_registered_in_any_import_order(imports):
 @pytest.mark.parametrize(("surname", "given_name"), [("王", "建国"), ("李", "娜"), ("陳", "美華")])
 def test_a_name_is_two_words_or_one_as_the_standard_says(segmenter, surname, given_name):
     text = f"记者采访了{surname}{given_name}和他的同事。"
-    assert segmenter.cut(text)[3:5] == [surname, given_name]
-    assert Segmenter.from_pretrained(standard="pku-whole-names").cut(text)[3] == surname + given_name
+    assert Segmenter.from_pretrained(standard="pku").cut(text)[3:5] == [surname, given_name]
+    assert segmenter.cut(text)[3] == surname + given_name
 
 
 @pytest.mark.parametrize("text", ["他在台北出生，喜欢音乐。", "他在臺北出生,喜歡音樂."])

@@ -179,7 +179,7 @@ def test_extract_tags_uses_a_users_idf_and_stop_words(tokenizer, tmp_path):
     (tmp_path / "stop.txt").write_bytes("\ufeff喷发 \r\n".encode())
     extractor.set_idf_path(tmp_path / "idf.txt")
     extractor.set_stop_words(tmp_path / "stop.txt")
-    found = extractor.extract_tags("火山喷发，火山，小岛，冰川", withWeight=True)
+    found = extractor.extract_tags("火山，喷发，火山，小岛，冰川", withWeight=True)
     assert found == [("小岛", 9 / 4), ("冰川", 4 / 4), ("火山", 2 / 4)]
     (tmp_path / "idf.txt").write_text("火山 1\n小岛 nan\n", encoding="utf-8")
     with pytest.raises(ValueError, match="line 2"):

@@ -43,7 +43,7 @@ def test_a_lack_of_memory_is_a_memory_error():
 @pytest.mark.parametrize("method", ["cut", "tag", "_cut_lines"])
 def test_a_signal_is_handled_while_one_long_text_is_decoded(bundled, method):
     """Python handles a signal once, between calls. Only the kernel can handle it many times, and then stop."""
-    call, handled = getattr(bundled, method if bundled.pos_tags else method.replace("tag", "cut")), []
+    call, handled = getattr(bundled, method), []
     call("好\n")
 
     def handler(*_):

@@ -41,10 +41,12 @@ def test_the_engine_gives_torchs_tags(tmp_path, segmenter, settings):
     tokens = own.tokenize_batch(TEXTS, tags=True)
     assert len({token.pos for row in tokens for token in row}) > 3
     assert agreement(map(spans, pipe(TEXTS, batch_size=16)), map(token_spans, tokens)) >= 0.995
-    for words in (["我们", "研究", "自然科学", "自然科学的历史", "书", "计算机"] * 60, ["看"]):
-        labels = pipe.model(**pipe.tokenizer([words], is_split_into_words=True, return_tensors="pt")).logits.argmax(-1)
-        if len(words) > 1:
-            assert [tag for _, tag in own.tag_words(words)] == [TAGS[n // 2] for n in labels[0].tolist() if n % 2]
+    words = ["我们", "研究", "自然科学", "自然科学的历史", "书", "计算机"] * 60  # More than one window of words.
+    logits = pipe.model(**pipe.tokenizer(words, is_split_into_words=True, return_tensors="pt")).logits[0]
+    scores = logits[logits.argmax(-1) % 2 == 1][:, 1::2]
+    ours = torch.tensor([TAGS.index(tag) for _, tag in own.tag_words(words)])
+    losses = scores.amax(dim=1) - scores[range(len(words)), ours]
+    assert losses.max() < 0.01  # The same tag, or a near tie.
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ def test_edits_of_the_dictionary_survive_saving(tmp_path):
     (file := tmp_path / "words.txt").write_text("研究生命\n起源和\n", encoding="utf-8")
     nlp = blank(user_words=str(file))
     nlp.tokenizer.segmenter.remove_word("研究生命")
-    nlp.tokenizer.segmenter.add_word("命的", "nz")
+    nlp.tokenizer.segmenter.add_word("命的", "nz", force=True)
     nlp.tokenizer.segmenter.add_split(["自", "然科", "学"])
     expected = tagged(nlp)
     assert ("命的", "nz") in expected and {"起源和", "然科"} <= set(dict(expected))
@@ -33,12 +33,12 @@ def test_edits_of_the_dictionary_survive_saving(tmp_path):
 
 
 def test_a_pipeline_saved_without_words_opens_and_a_damaged_one_does_not(tmp_path):
-    blank(user_words=["命的"]).to_disk(tmp_path)
+    blank(user_words=["生命的"]).to_disk(tmp_path)
     (tmp_path / "tokenizer").write_text("[]")
     with pytest.raises(ValueError, match="tokenizer is damaged"):
         spacy.load(tmp_path)
     (tmp_path / "tokenizer").unlink()
-    assert "命的" in dict(tagged(spacy.load(tmp_path)))
+    assert "生命的" in dict(tagged(spacy.load(tmp_path)))
 
 
 def test_universal_tags():

@@ -7,8 +7,9 @@ from transformers import AutoTokenizer, DataCollatorForTokenClassification
 
 import hf_cws
 from hf_cws.models.text_characters import character_kinds, code_points
-from hf_cws.models.text_constraints import rule_gaps
+from hf_cws.models.text_constraints import SHAPE_SHIFT, rule_gaps
 from hf_cws.models.text_rules import mark_gaps
+from hf_cws.models.text_shapes import SHAPES
 from hf_cws.models.text_vocabulary_building import build_vocabulary
 from hf_cws.models.tokenization import FEATURES
 
@@ -115,7 +116,8 @@ def test_a_batch_gives_what_each_text_gives_alone(tokenizer, texts, words):
     constraints = [tokenizer.constraints(text).tolist() for text in texts]
     tokenizer.user_words = []
     assert dict(batch) == {name: [row[name] for row in alone] for name in batch}
-    assert [row[1:-1] for row in batch["constraints"]] == constraints
+    shape = SHAPES - 1 << SHAPE_SHIFT
+    assert [[value & ~shape for value in row[1:-1]] for row in batch["constraints"]] == constraints
 
 
 @pytest.mark.parametrize("side", ["left", "right"])

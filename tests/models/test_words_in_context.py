@@ -66,10 +66,10 @@ def test_of_overlapping_entries_the_longest_wins_and_then_the_leftmost():
 def tagging_pipe(name):
     from transformers import pipeline
 
-    path = hf_cws.checkpoint_path(name)
-    has_head = json.loads(open(f"{path}/config.json", encoding="utf-8").read()).get("word_tags")  # noqa: PTH123, SIM115
-    options = {"model_kwargs": {"with_tags": True}} if has_head else {}
-    return pipeline("token-classification", model=path, aggregation_strategy="simple", **options)
+    options = {"model_kwargs": {"with_tags": True}} if name == "dcn-small" else {}
+    return pipeline(
+        "token-classification", model=hf_cws.checkpoint_path(name), aggregation_strategy="simple", **options
+    )
 
 
 @settings(max_examples=25)
@@ -87,10 +87,10 @@ def test_segmenter_and_pipeline_give_the_same_words_and_tags(bundled, tagging_pi
             words.add(word, tag, force=force and size % 2 == 0)
     bundled.load_user_words(words)
     try:
-        expected = bundled.tokenize_batch(PROSE, tags=bool(bundled.pos_tags))
+        expected = bundled.tokenize_batch(PROSE, tags=True)
         for ours, theirs in zip(expected, map(spans, tagging_pipe(PROSE, batch_size=8)), strict=True):
             assert [token[1:3] for token in ours] == [span[:2] for span in theirs]
-            differing = [token for token, span in zip(ours, theirs, strict=True) if (token.pos or "WORD") != span[2]]
+            differing = [token for token, span in zip(ours, theirs, strict=True) if token.pos != span[2]]
             assert len(differing) <= 1  # The tag of a made-up word may be a near tie, unless the user gave it.
             assert not any(token.text in words.tags for token in differing)
     finally:
@@ -105,7 +105,7 @@ def test_words_saved_with_a_format_1_checkpoint_stay_forced(tmp_path):
     assert ("美的", "NNP") in hf_cws.Segmenter.from_pretrained(tmp_path).tag("这是一次完美的演出")
 
 
-def test_a_dictionary_loads_into_a_live_instance(tmp_path, tagger):
+def test_a_dictionary_loads_into_a_live_instance(tmp_path):
     own = with_words("tagger-small", {"生命的": "z"})
     assert "我们在" not in own.cut("我们在研究生命的起源")
     (path := tmp_path / "words.txt").write_text("我们在 5 nz\n", encoding="utf-8")
