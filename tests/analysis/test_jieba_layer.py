@@ -175,13 +175,13 @@ def test_extract_tags_uses_a_users_idf_and_stop_words(tokenizer, tmp_path):
     extractor = analyse.TFIDF(tokenizer=tokenizer)
     assert extractor.extract_tags(STORY, 1) == ["火山"]
     assert not {"the", "2023", "以后"} & set(extractor.extract_tags(STORY, None))
-    (tmp_path / "idf.txt").write_bytes("\ufeff火山 1\r\n小岛\t9\r\n\r\n海洋 4\r\n".encode())
+    (tmp_path / "idf.txt").write_bytes("\ufeff火山 1\r\n海岛\t9\r\n\r\n海洋 4\r\n".encode())
     (tmp_path / "stop.txt").write_bytes("\ufeff喷发 \r\n".encode())
     extractor.set_idf_path(tmp_path / "idf.txt")
     extractor.set_stop_words(tmp_path / "stop.txt")
-    found = extractor.extract_tags("火山，喷发，火山，小岛，冰川", withWeight=True)
-    assert found == [("小岛", 9 / 4), ("冰川", 4 / 4), ("火山", 2 / 4)]
-    (tmp_path / "idf.txt").write_text("火山 1\n小岛 nan\n", encoding="utf-8")
+    found = extractor.extract_tags("火山喷发，火山，海岛，冰川", withWeight=True)
+    assert found == [("海岛", 9 / 4), ("冰川", 4 / 4), ("火山", 2 / 4)]
+    (tmp_path / "idf.txt").write_text("火山 1\n海岛 nan\n", encoding="utf-8")
     with pytest.raises(ValueError, match="line 2"):
         extractor.set_idf_path(tmp_path / "idf.txt")
 
