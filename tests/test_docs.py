@@ -35,7 +35,8 @@ def test_example_runs(example, tmp_path, monkeypatch):
         shutil.copytree(hf_cws.checkpoint_path("tagger-small" if ".tag(" in code else "dcn-small"), run[1])
     if "pyspark" in code and not shutil.which("java"):
         pytest.skip("Spark needs Java")
-    if "pyspark" in code or "num_proc" in code:  # These start processes, which a busy test process should not do.
+    # These start processes, which a busy test process should not do, or change the jieba layer's global tokenizer.
+    if any(name in code for name in ("pyspark", "num_proc", "hf_cws.jieba")):
         run_python("-c", code, env=os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"})
     else:
         exec(code, {})

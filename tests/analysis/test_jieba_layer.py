@@ -72,8 +72,8 @@ def test_cutting_gives_generators_and_keeps_whitespace():
 
 def test_search_lists_a_word_after_its_parts_and_full_mode_lists_all_by_start():
     assert jieba.lcut_for_search("去科学院 看") == ["去", "科学", "学院", "科学院", " ", "看"]
-    assert jieba.lcut("我来到清华大学 GPT-4", cut_all=True) == [
-        *("我", "来到", "清华", "清华大学", "华大", "大学", " ", "GPT-4")
+    assert jieba.lcut("猫来到清华大学 GPT-4", cut_all=True) == [
+        *("猫", "来到", "清华", "清华大学", "华大", "大学", " ", "GPT-4")
     ]
 
 
