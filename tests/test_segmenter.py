@@ -130,11 +130,11 @@ def test_a_folder_model_unpickles_where_the_folder_is_absent(tmp_path):
 def test_results_hold_no_extra_references():
     tagger = Segmenter.from_pretrained("tagger-small", user_words={"我们": "".join(["own", "tag"])})
     word, tag = tagger.tag("我们")[0]
-    counts = set()
+    counts = []
     for _ in range(100):
         tagger.tag("我们"), tagger.tokenize("我们", mode="search"), tagger.cut_batch(["我们"])
-        counts.add((sys.getrefcount(tag), sys.getrefcount(word)))
-    assert len(counts) == 1
+        counts.append((sys.getrefcount(tag), sys.getrefcount(word)))
+    assert len(set(counts[1:])) == 1  # The engine keeps the Tokens of two calls.
 
 
 @given(

@@ -77,9 +77,10 @@ def _serve(request: str) -> None:
     from . import machine_code
 
     machine_code.LANES = targets[0].lanes  # The kernels read it as they are imported.
-    from .kernels.compiling import object_codes, stop_numba_at_llvm
+    from .kernels.compiling import keep_llvm_from_branching, object_codes, stop_numba_at_llvm
 
     stop_numba_at_llvm()
+    keep_llvm_from_branching()
     rows = [(name, source_digest(name), [code.hex() for code in object_codes(name, targets)]) for name in kernels]
     print(f"\n{json.dumps(rows)}", flush=True)
     os._exit(0)  # Freeing Numba's objects one by one takes long.

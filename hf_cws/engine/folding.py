@@ -6,7 +6,7 @@ import numpy as np
 
 from ..models.text_vocabulary import LEXICON_FREQUENCIES, LEXICON_LENGTHS, LEXICON_TAGS
 from .checkpoint import Affine, Checkpoint
-from .layout import CLASS_MASK
+from .pair_slots import CLASS_MASK
 
 
 @dataclass

@@ -11,15 +11,24 @@ each class of lexicon word has a *span*, the rows that it adds to its own positi
 Kernels get these records by address, and a field that names an array holds that array's address.
 """
 
+from itertools import accumulate
+
 import numpy as np
 
 WIDTH_STEP = 32  # Widths are padded to a multiple of this.
 BIGRAM_STEP = 4  # And bigram vectors to a multiple of this.
 WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
+# A shape is a network's width, that of its bigram vectors, and its reach. The bundled DCNs' has a decoder of its own,
+# compiled from the same source, since loops of a few turns cost more than their work unless they are unrolled.
+NARROW_SHAPE = (32, 4, 1)
+CACHE_LINE = 64
+SHELF_BITS = 5  # Scratch memory waits between calls on one of this many shelves, each a cache line of its own.
 INT16_LIMIT = 32767
 SLACK = 16  # Bytes that may be read past UTF-8 input and written past the output.
-# Making a str costs more than finding its boundaries, so recent short words and pairs are kept and handed out again.
-WORD_CACHE_BITS = 15
+# The byte offsets of the objects kept for reuse: (key, object) slots of words and of (word, tag) pairs, ints by their
+# value, the Tokens of two texts, and which of those two came last.
+KEPT_BITS, KEPT_TOKENS = 15, 4096
+*KEPT_OFFSETS, KEPT_BYTES = accumulate([0, 16 << KEPT_BITS, 16 << KEPT_BITS, 8 << KEPT_BITS, 16 * KEPT_TOKENS, 8])
 # The bits of a job's mode. First what a word comes out as: a str, a (word, tag) pair or a Token.
 WORDS, PAIRS, TOKENS = 0, 1, 2
 TAGGED, UNIVERSAL = 4, 8  # Whether it has a tag, and whether that is named as in Universal Dependencies.
@@ -27,23 +36,22 @@ SEARCH, LEXICON = 16, 32  # Search mode's terms, or every dictionary word, in pl
 BATCH = 64
 FAILED, NO_ROOM = -1, -2  # In place of a count. A failure is a lack of memory, unless an exception is set.
 
-# A value in the n-gram table, whose keys are the packed symbols of bigrams and lexicon words.
-CLASS_MASK = 0xFF  # The word's class, if the key is a word.
-ROW_SHIFT, ROW_MASK = 8, 0xFFFFFF  # The bigram's embedding row.
-THIRD_SHIFT, THIRD_MASK = 32, 31  # Bit `symbol & 31` is set if a longer word goes on with that symbol.
+LONGEST_WORD = 4  # Of the lexicon: as many symbols as a key holds.
+HASH_MULTIPLIER, PILOTS = 0x2545F4914F6CDD1D, 1 << 16
 
 
 def _record(*names: str) -> np.dtype:
     return np.dtype([(name, np.int64) for name in names])
 
 
+TABLE = _record("pilots", "bucket_count", "slots", "slot_count")
+
 LAYER = _record(
     "weights",
-    "scales",  # float32 for each output: output = max(sum * scale + bias, lowest), saturating.
-    "biases",
+    "scales",  # float32 for each output: output = max((sum + bias) * scale, lowest), saturating.
+    "biases",  # int32.
     "lowest",
-    "taps",
-    "left",  # How many of the taps lie before the character.
+    "taps",  # Of an even number, one more lies before the character than after it.
     "input_width",
     "output_width",
     "output_count",  # Those that are computed: all, except in the last layer.
@@ -54,11 +62,9 @@ MODEL = _record(
     "decode",
     "kinds",
     "symbols",
-    "ngrams",
-    "ngram_bits",
-    "bigram_vectors",
-    "unigram_rows",
-    "unigram_spans",
+    "pairs",
+    "long_words",  # The class of each lexicon word of three or four characters, by its packed symbols.
+    "unigram_spans",  # By symbol.
     "lexicon_spans",  # Three addresses, for words of 2, 3 and 4 characters, each indexed by class.
     "layers",  # The first takes bigram vectors, and the last gives scores.
     "layer_count",
@@ -66,6 +72,7 @@ MODEL = _record(
     "reach",  # Of one convolution, to each side.
     "halo",  # How far away a character can change a score.
     "max_width",
+    "shelves",
     "signal_interval",  # Characters, in whole windows, between two looks for Ctrl-C.
     "score_step",  # The address of two float32s: the value of one unit of the scores, and of the early verdict.
     "shapes",  # As in models/text_shapes.py.
@@ -84,8 +91,8 @@ MODEL = _record(
 
 SURE_TAG_SHIFT = 32  # A value in a word tagger's table is the word's row, and above it 1 + its sure tag or 0.
 WORD_TAGGER = _record(
+    "character_rows",  # The embedding row of every code point.
     "table",
-    "table_bits",
     "word_spans",  # Of each known word with its two ends; then, from `word_count`, of an unknown one by its first.
     "word_count",
     "last_spans",  # Of an unknown word's last character.
@@ -94,6 +101,7 @@ WORD_TAGGER = _record(
     "reach",
     "halo",
     "max_width",
+    "shelves",
 )
 
 # What one kind of call does. Fields that it has no use for are 0.
@@ -111,7 +119,7 @@ JOB = _record(
     "word_tagger",
     "model_tag_count",  # The user's tags are numbered after the model's.
     "user_tag_count",
-    "word_cache",
+    "kept",
     "token_type",  # Python objects, by id.
     "tag_names",
 )

@@ -16,6 +16,7 @@ from llvmlite import binding as llvm
 from ..locks import fork_safe_lock
 from . import kernel_cache
 from .kernel_sources import SYMBOL
+from .layout import CACHE_LINE
 
 # One build serves the whole process, because a model's weights are laid out for its lanes.
 TARGET = kernel_cache.best_target()
@@ -30,6 +31,13 @@ _loaded: dict[str, int] = {}
 
 def address_of(array: np.ndarray) -> int:
     return int(array.__array_interface__["data"][0])
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: Any) -> np.ndarray:
+    """An array that starts on a cache line."""
+    size = int(np.prod(shape)) * np.dtype(kind).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-address_of(memory) % CACHE_LINE :][:size].view(kind).reshape(shape)
 
 
 @cache

@@ -8,11 +8,12 @@ import numpy as np
 from ..models.checkpoint_format import DCN_TYPE, damaged, head_index, known_tags
 from ..models.text_characters import character_kinds
 from ..models.text_shapes import character_shapes, tags_by_shapes
-from ..models.text_vocabulary import LEXICON_LENGTHS, SYMBOL_BITS, Vocabulary
+from ..models.text_vocabulary import LEXICON_LENGTHS, PADDING, SYMBOL_BITS, Vocabulary
 from .checkpoint import Affine, Checkpoint
 from .folding import FirstLayer, fold_first_layer
-from .layout import BIGRAM_STEP, INT16_LIMIT, MODEL, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WINDOW
+from .layout import BIGRAM_STEP, INT16_LIMIT, MODEL, NARROW_SHAPE, WIDTH_STEP, WINDOW
 from .machine_code import kernel_address, prepare_kernels
+from .pair_slots import PAIR_SHIFT, third_bit
 from .quantising import (
     SUM_LIMIT,
     Network,
@@ -27,6 +28,7 @@ from .quantising import (
     to_int16,
     weight_steps,
 )
+from .tables import KERNELS, Table
 from .word_tagger import CompiledWordTagger, WordTaggerWeights
 
 _FIRST_HEADROOM = 2  # The first block adds up several rounded rows, so it needs the finest steps.
@@ -65,7 +67,6 @@ class CompiledModel(Network):
             tags_by_shapes=self._share(np.array(fixed_tags, np.int32)),
         )
         self.has_lexicon = len(checkpoint.vocabulary.lexicon) > 0
-        self._add_lookups(checkpoint.vocabulary, config["bigram_size"] > 0)
         self.address = self._hold_record(MODEL, 4 * self._fields.get("tag_count", 1))
 
     @cached_property
@@ -80,17 +81,23 @@ class CompiledModel(Network):
         step = largest_by_channel(sums) * _FIRST_HEADROOM / INT16_LIMIT
         self._add_layer(first.bigram_layer, bigrams, sums, step, relu=False, input_padding=BIGRAM_STEP)
         lexicon_spans = [self._hold(pad(to_int16(spans, step))) for spans in first.lexicon_spans]
+        unigram_spans = pad(to_int16(first.unigram_spans, step))[checkpoint.vocabulary.unigram_rows]
+        unigram_spans[PADDING] = 0
         self._fields.update(
-            bigram_vectors=self._hold(pad(to_int16(first.bigram_vectors, bigrams.step), BIGRAM_STEP)),
-            unigram_spans=self._hold(pad(to_int16(first.unigram_spans, step))),
+            unigram_spans=self._hold(unigram_spans),
             lexicon_spans=self._hold(np.array(lexicon_spans, np.int64)),
         )
+        self._add_lookups(checkpoint.vocabulary, pad(to_int16(first.bigram_vectors[1:], bigrams.step), BIGRAM_STEP))
         return Probe(np.maximum(sums, 0), step)
 
     def _add_network(self, checkpoint: Checkpoint) -> None:
         config = checkpoint.config
         blocks, reach, width = config["num_hidden_layers"], config["kernel_size"] // 2, config["hidden_size"]
         is_dcn = config["model_type"] == DCN_TYPE
+        shape = padded(width, WIDTH_STEP), padded(config["bigram_size"], BIGRAM_STEP), reach
+        decoder = "dcn.decode_narrow_dcn" if shape == NARROW_SHAPE else "dcn.decode_dcn"
+        decoder = decoder if is_dcn else "tagger.decode_tagger"
+        prepare_kernels(decoder, "spans.mark_gaps_stage", "strings.segment_strings", *KERNELS)
         probe = self._add_first_layer(checkpoint)
         if is_dcn:
             self._add_exit(checkpoint, probe)
@@ -99,8 +106,6 @@ class CompiledModel(Network):
         self._score_steps[0] = (self._add_scorer if is_dcn else self._add_tagger)(checkpoint, probe)
         products = (blocks * config["kernel_size"] + 2) * width * width
         self.signal_interval = padded(_PRODUCTS_BETWEEN_SIGNALS // products + 1, WINDOW)
-        decoder = "dcn.decode_dcn" if is_dcn else "tagger.decode_tagger"
-        prepare_kernels(decoder, "spans.mark_gaps_stage", "strings.segment_strings", "first_layer.fill_ngrams")
         self._fields.update(
             mark_gaps=kernel_address("spans.mark_gaps_stage"),
             decode=kernel_address(decoder),
@@ -118,9 +123,7 @@ class CompiledModel(Network):
         if margin:
             layer = checkpoint.affine(f"heads.{self.head}.exit", 1, width)
         weight = layer.weight[0] * probe.step
-        # The bias is added to the int32 sum, so each may fill half of it.
-        finest = weight_steps(weight, run(layer, probe.values) - layer.bias)[0]
-        self._score_steps[1] = step = 2 * max(finest, abs(layer.bias[0]) / SUM_LIMIT)
+        self._score_steps[1] = step = weight_steps(weight, layer.bias, run(layer, probe.values))[0]
         self._fields.update(
             exit_weights=self._hold(pad(to_int16(weight[0], step))),
             exit_bias=round(layer.bias[0] / step),
@@ -169,18 +172,19 @@ class CompiledModel(Network):
         )
         return step
 
-    def _add_lookups(self, vocabulary: Vocabulary, has_bigrams: bool) -> None:
-        bigrams = vocabulary.bigrams[: len(vocabulary.bigrams) * has_bigrams].astype(np.uint64)
-        if len(bigrams) > ROW_MASK:
-            raise ValueError(f"The engine takes at most {ROW_MASK:,} bigrams; lower vocabulary.max_bigrams.")
-        long_words = vocabulary.lexicon[vocabulary.lexicon >> 2 * SYMBOL_BITS > 0]
+    def _add_lookups(self, vocabulary: Vocabulary, vectors: np.ndarray) -> None:
+        """`vectors` are the int16 rows of the bigrams, if the model reads any."""
+        bigrams, is_long = vocabulary.bigrams[: len(vectors)].astype(np.uint64), vocabulary.lexicon >> PAIR_SHIFT > 0
+        long_words, classes = vocabulary.lexicon[is_long], vocabulary.lexicon_classes
         triples = np.where(long_words >> 3 * SYMBOL_BITS > 0, long_words >> SYMBOL_BITS, long_words)
-        keys = np.concatenate([bigrams, vocabulary.lexicon, triples >> SYMBOL_BITS])
-        rows = np.arange(1, len(bigrams) + 1, dtype=np.uint64) << ROW_SHIFT
-        values = np.concatenate([rows, vocabulary.lexicon_classes, 1 << THIRD_SHIFT + (triples & THIRD_MASK)])
-        self._fields["ngrams"], self._fields["ngram_bits"] = self._hold_hash_table(keys, values)
+        keys = np.concatenate([bigrams, vocabulary.lexicon[~is_long], triples >> SYMBOL_BITS])
+        marks = np.concatenate([np.zeros_like(bigrams), classes[~is_long], 1 << third_bit(triples)])
+        pairs = Table(keys, 1 + vectors.shape[1] // BIGRAM_STEP)
+        pairs.fill(keys, (keys << PAIR_SHIFT | marks)[:, None])
+        pairs.fill(bigrams, vectors[: len(bigrams)].view(np.int64), column=1)
         self._fields.update(
+            pairs=self._hold_table(pairs),
+            long_words=self._hold_table(Table.of_values(long_words, classes[is_long])),
             kinds=self._share(character_kinds()),
             symbols=self._share(vocabulary.symbols),
-            unigram_rows=self._share(vocabulary.unigram_rows),
         )

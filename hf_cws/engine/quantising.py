@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .checkpoint import Affine
-from .layout import INT16_LIMIT, LAYER, WIDTH_STEP
-from .machine_code import LANES, address_of, call_kernel
+from .layout import CACHE_LINE, INT16_LIMIT, LAYER, SHELF_BITS, WIDTH_STEP
+from .machine_code import LANES, address_of, aligned_zeros
+from .tables import Table
 
 PROBE_LENGTH = 512
 HEADROOM = 3  # Beyond this many times the probe's largest, an activation saturates.
 SCORE_HEADROOM = 1.5
 SUM_HEADROOM = 6
 SUM_LIMIT = 2**31 - 2**24  # Leaves room for the rounding of the weights.
-_ALIGNMENT = 64
+_SHELVES = aligned_zeros((CACHE_LINE << SHELF_BITS,), np.uint8)
 _SPREAD = np.arange(1, PROBE_LENGTH + 1) ** 2 * (5**0.5 - 1) / 2 % 1
 
 
@@ -67,14 +68,16 @@ def largest_by_channel(values: np.ndarray) -> np.ndarray:
     return np.maximum(sizes, sizes.max() / 2 or 1)
 
 
-def weight_steps(weight: np.ndarray, probe_sums: np.ndarray) -> np.ndarray:
+def weight_steps(weight: np.ndarray, bias: np.ndarray, probe_sums: np.ndarray) -> np.ndarray:
     """For each row, the finest step with which no input overflows an int32 sum, or else none that is near the probe.
 
     A wide layer needs the second: what all its inputs could add up to is thousands of times what they ever do.
-    `weight` applies to the int16 inputs as they stand.
+    `weight` applies to the int16 inputs as they stand, and the sum starts from `bias`.
     """
     sizes = np.abs(weight)
-    sums = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_by_channel(probe_sums))
+    sums = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_by_channel(probe_sums - bias)) + np.abs(
+        bias
+    )
     steps = np.maximum(sizes.max(axis=1, initial=0) / INT16_LIMIT, sums / SUM_LIMIT)
     return np.where(steps > 0, steps, 1)
 
@@ -83,40 +86,32 @@ class Network:
     """Layers and tables at fixed addresses, which stay valid as long as this object lives."""
 
     def __init__(self) -> None:
-        self._arrays: list[np.ndarray] = []
+        self._held: list[object] = []
         self._layers: list[tuple[int, ...]] = []
         self._fields: dict[str, int] = {}
 
     def _share(self, values: np.ndarray) -> int:
-        self._arrays.append(values)
+        self._held.append(values)
         return address_of(values)
-
-    @staticmethod
-    def _aligned(shape: tuple[int, ...], kind: Any) -> np.ndarray:
-        """An empty array that starts on a cache line."""
-        size = int(np.prod(shape)) * np.dtype(kind).itemsize
-        memory = np.empty(size + _ALIGNMENT, np.uint8)
-        return memory[-address_of(memory) % _ALIGNMENT :][:size].view(kind).reshape(shape)
 
     def _hold(self, values: np.ndarray) -> int:
         """The address of an aligned copy."""
-        copy = self._aligned(values.shape, values.dtype)
+        copy = aligned_zeros(values.shape, values.dtype)
         copy[...] = values
         return self._share(copy)
 
-    def _hold_hash_table(self, keys: np.ndarray, values: np.ndarray) -> tuple[int, int]:
-        """The address of a table of 64-bit keys and values, and the base-2 logarithm of its slot count."""
-        bits = (len(keys) * 2 + 1).bit_length()
-        table = self._share(np.zeros(2 << bits, np.int64))
-        call_kernel("first_layer.fill_ngrams", table, bits, address_of(keys), address_of(values), len(keys))
-        return table, bits
+    def _hold_table(self, table: Table) -> int:
+        self._held.append(table)
+        return table.address
 
     def _hold_record(self, kind: np.dtype, score_count: int) -> int:
         """The address of a record of all the fields and layers. Only `score_count` of the last outputs matter."""
         layers = np.array(self._layers, LAYER)
         layers["output_count"][-1] = score_count
         width = padded(max(layers["input_width"].max(), layers["output_width"].max()), WIDTH_STEP)
-        self._fields.update(layers=self._share(layers), layer_count=len(layers), max_width=width)
+        self._fields.update(
+            layers=self._share(layers), layer_count=len(layers), max_width=width, shelves=address_of(_SHELVES)
+        )
         return self._hold(np.array([self._fields.get(name, 0) for name in kind.names or ()], np.int64))
 
     def _add_layer(
@@ -125,12 +120,12 @@ class Network:
         weight = pad(layer.weight * source.step, input_padding)
         outputs, taps, inputs = padded(len(weight), WIDTH_STEP), *weight.shape[1:]
         weight = weight.reshape(len(weight), taps * inputs)
-        steps = weight_steps(weight, sums - layer.bias)
+        steps = weight_steps(weight, layer.bias, sums)
         groups = pad(to_int16(weight, steps[:, None]), axis=0).reshape(outputs // LANES, LANES, taps * inputs // 2, 2)
-        scales, biases = (pad(values / step).astype(np.float32) for values in (steps, layer.bias))
+        scales, biases = pad(steps / step).astype(np.float32), pad(np.rint(layer.bias / steps)).astype(np.int32)
         addresses = map(self._hold, (groups.transpose(0, 2, 1, 3), scales, biases))
         lowest = 0 if relu else -INT16_LIMIT
-        self._layers.append((*addresses, lowest, taps, taps // 2, inputs, outputs, outputs))
+        self._layers.append((*addresses, lowest, taps, inputs, outputs, outputs))
 
     def _extend(self, layer: Affine, source: Probe, relu: bool = True) -> Probe:
         """Add a layer that reads `source`."""

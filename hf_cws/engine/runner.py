@@ -19,7 +19,7 @@ from ..models.text_user_words import UserWords
 from ..tagsets import to_upos
 from ..tokens import Token
 from .checkpoint import ModelFiles
-from .layout import BATCH, JOB, LEXICON, NO_ROOM, OUTPUT, SEARCH, SLACK, TAGGED, TOKENS, UNIVERSAL, WORD_CACHE_BITS
+from .layout import BATCH, JOB, KEPT_BYTES, LEXICON, NO_ROOM, OUTPUT, SEARCH, SLACK, TAGGED, TOKENS, UNIVERSAL
 from .machine_code import address_of, builtin, kernel_address, prepare_kernels
 from .model import CompiledModel
 
@@ -27,8 +27,8 @@ Result = TypeVar("Result")
 
 _CHUNK_LENGTH = 30_000  # A few milliseconds of a small model's work: enough to be worth handing to a thread.
 _MOST_BYTES = 2**31 - 1
-# Words, then (word, tag) pairs. Shared by all models, and guarded by the GIL.
-_WORD_CACHE = np.zeros(4 << WORD_CACHE_BITS, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
+# Shared by all models, and guarded by the GIL.
+_KEPT_OBJECTS = np.zeros(KEPT_BYTES // 8, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
 
 
 class Words(NamedTuple):
@@ -93,8 +93,8 @@ class Runner:
         """The address of a JOB record and what raises on a bad text, then the objects that must outlive its use."""
         job, trie, stages = np.zeros((), JOB), None, {}
         job["model"], job["mode"], job["token_type"] = self.model.address, mode, id(Token)
-        if _WORD_CACHE is not None:
-            job["word_cache"] = address_of(_WORD_CACHE)
+        if _KEPT_OBJECTS is not None:
+            job["kept"] = address_of(_KEPT_OBJECTS)
         if gaps is not None:
             job["given_gaps"] = address_of(gaps)
         with self._lock:
@@ -115,7 +115,7 @@ class Runner:
         prepare_kernels(*stages.values())
         for field, name in stages.items():
             job[field] = kernel_address(name)
-        return address_of(job), check_text, job, self.model, tag_names, trie, gaps, _WORD_CACHE
+        return address_of(job), check_text, job, self.model, tag_names, trie, gaps, _KEPT_OBJECTS
 
     def function(self, mode: int) -> Callable[[Any], Any]:
         """The function from a text, or with BATCH a list of them, to its results."""

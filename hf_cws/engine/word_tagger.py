@@ -9,8 +9,11 @@ from ..models.checkpoint_format import LONGEST_TAGGED_WORD, damaged
 from ..models.text_vocabulary import LEXICON_FREQUENCIES, LEXICON_TAGS, SYMBOL_BITS
 from .checkpoint import Affine, Checkpoint
 from .folding import spans_of
-from .layout import CLASS_MASK, INT16_LIMIT, SURE_TAG_SHIFT, WORD_TAGGER
+from .layout import INT16_LIMIT, SURE_TAG_SHIFT, WORD_TAGGER
+from .machine_code import aligned_zeros
+from .pair_slots import CLASS_MASK
 from .quantising import HEADROOM, Network, Probe, largest_by_channel, pad, run, sample_rows, to_int16
+from .tables import Table
 
 _ROWS_AT_ONCE = 2048  # So that the floats stay in the cache.
 
@@ -41,6 +44,7 @@ class WordTaggerWeights:
             checkpoint.affine("tagger.output", tags, width),
             checkpoint.affine("tagger.exit", tags, size),
         )
+        self.symbols, self.symbol_rows = checkpoint.vocabulary.symbols, checkpoint.vocabulary.unigram_rows
         self.margin = config["word_exit_margin"]
         keys, rows = (checkpoint.tensor(f"tagger.{name}", counts[0]).astype(np.int64) for name in ("keys", "rows"))
         if rows.min() < 0 or rows.max() >= counts[0] or max(map(np.max, _end_rows(keys))) >= counts[1]:
@@ -63,6 +67,7 @@ class CompiledWordTagger(Network):
             word_spans=self._hold_spans(np.concatenate([words, weights.words[0] + weights.firsts]), scaled.weight),
             last_spans=self._hold_spans(weights.lasts, scaled.weight),
             kind_spans=self._hold_spans(kinds, scaled.weight, scaled.bias),
+            character_rows=self._share(weights.symbol_rows[weights.symbols]),
             word_count=len(words),
             reach=1,
             halo=2,
@@ -72,7 +77,7 @@ class CompiledWordTagger(Network):
 
     def _hold_spans(self, vectors: np.ndarray, weight: np.ndarray, bias: np.ndarray | float = 0) -> int:
         weight, biases = pad(weight, axis=0), pad(np.broadcast_to(bias, len(weight)))
-        table = self._aligned((len(vectors), 3, len(weight)), np.int16)
+        table = aligned_zeros((len(vectors), 3, len(weight)), np.int16)
         for start in range(0, len(vectors), _ROWS_AT_ONCE):
             spans = spans_of(vectors[start : start + _ROWS_AT_ONCE], weight)
             spans[:, 1] += biases
@@ -88,4 +93,4 @@ class CompiledWordTagger(Network):
         )
         (rows,) = weights.keys.nonzero()
         values = rows | sure_tags[rows] << SURE_TAG_SHIFT
-        self._fields["table"], self._fields["table_bits"] = self._hold_hash_table(weights.keys[rows], values)
+        self._fields["table"] = self._hold_table(Table.of_values(weights.keys[rows], values))

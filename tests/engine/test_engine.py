@@ -30,6 +30,7 @@ def compiled(model, tokenizer, folder):
     [
         {},
         {"lexicon_size": 5, "num_hidden_layers": 4, "exit_margin": 0.7},
+        {"lexicon_size": 5, "bigram_size": 3, "num_hidden_layers": 3, "exit_margin": 0.7},  # The bundled DCNs' shape.
         {"bigram_size": 0, "num_hidden_layers": 1, "kernel_size": 9},
         {"kernel_size": 1, "hidden_size": 33, "batch_norm": False},
         {"kernel_size": 5, "num_hidden_layers": 3, "standards": ["a", "b"], "standard": "b", "exit_margin": 0.3},

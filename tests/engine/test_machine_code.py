@@ -24,8 +24,8 @@ from hf_cws.engine.kernel_sources import entry_points
 
 PACKAGE = Path(hf_cws.__file__).parent
 TEXTS = [*PROSE, *plain_texts(30)]
-SMALL = "first_layer.fill_ngrams"
-CALL_SMALL = f"from hf_cws.engine.machine_code import *; print(call_kernel({SMALL!r}, 0, 1, 0, 0, 0))"
+SMALL = "joining.join_columns"
+CALL_SMALL = f"from hf_cws.engine.machine_code import *; print(call_kernel({SMALL!r}, 0, 0, 0, 0, 0))"
 CUT = f"import hf_cws, json; print(json.dumps(hf_cws.Segmenter.from_pretrained().cut_batch({TEXTS!a})))"
 on_x86 = pytest.mark.skipif(platform.machine().lower() not in ("x86_64", "amd64"), reason="needs x86-64")
 
@@ -40,7 +40,7 @@ def test_entry_points_are_the_plain_public_functions_of_integers():
     ]
     assert entry_points() == expected
     with pytest.raises(RuntimeError, match="not an entry point"):
-        compiler.compile_kernels(["first_layer.look_up"], [machine_code.TARGET])
+        compiler.compile_kernels(["tables.send_for"], [machine_code.TARGET])
 
 
 def test_a_kernel_depends_on_what_it_compiles_and_nothing_else(tmp_path):

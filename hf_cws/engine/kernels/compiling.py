@@ -44,6 +44,11 @@ def kernel(function: Function) -> Function:
     return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
+def inlined_kernel(function: Function) -> Function:
+    """A kernel that is copied into each caller, where sizes that are constants unroll its loops."""
+    return register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
 for _module in (text_hash_table, text_rules, text_user_matching):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__ and _function is not text_hash_table.expect_key:
@@ -67,6 +72,16 @@ def stop_numba_at_llvm() -> None:
     codegen.JITCPUCodegen.set_env = lambda *_: None
 
 
+def keep_llvm_from_branching() -> None:
+    """Our loops are short and our conditions are coin tosses, so a branch that LLVM adds is often mispredicted.
+
+    This holds for all that the process compiles afterwards.
+    """
+    llvm.set_option("", "-unroll-runtime=false")
+    if llvm.get_process_triple().startswith("x86_64"):
+        llvm.set_option("", "-x86-cmov-converter=false")
+
+
 def to_llvm(function: Callable[..., int]) -> str:
     """A module that exports `function` as a C function of 64-bit integers."""
     arguments = (numba.int64,) * len(inspect.signature(function).parameters)
@@ -74,7 +89,8 @@ def to_llvm(function: Callable[..., int]) -> str:
     compiled = numba.njit(numba.int64(*arguments), **options)(function).overloads[arguments]
     parameters = ", ".join(f"i64 %argument{index}" for index in range(len(arguments)))
     entry = _ENTRY.format(symbol=SYMBOL, function=compiled.fndesc.llvm_func_name, parameters=parameters)
-    return compiled.library.get_llvm_str() + entry
+    # A hash needs products that wrap around, which Numba promises LLVM that they never do.
+    return compiled.library.get_llvm_str().replace(" mul nsw ", " mul ") + entry
 
 
 def _is_foreign(symbol: Any) -> bool:

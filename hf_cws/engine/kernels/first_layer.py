@@ -1,60 +1,57 @@
-"""From code points to the first block's sums: look everything up, and add what each find contributes.
+"""From code points to the first block's output: look everything up, and add what each find contributes.
 
 A list entry is written every time and kept by counting it, because a branch there would be a coin toss.
 """
 
-from ...models.text_hash_table import expect_key, find_slot
-from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import BIGRAM_STEP, CLASS_MASK, ROW_MASK, ROW_SHIFT, THIRD_MASK, THIRD_SHIFT, WIDTH_STEP
-from .compiling import kernel
-from .native import Pointer, Record, advance, int16s, int64s, prefetch, uint16s, wide
-from .network import apply_layer, layer_of
-from .simd import add_saturating, load_bigram_part, load_chunk, store
+from ...models.text_vocabulary import PADDING, SYMBOL_BITS
+from ..layout import BIGRAM_STEP, WIDTH_STEP
+from ..pair_slots import CLASS_MASK, third_bit
+from .compiling import inlined_kernel, kernel
+from .lexicon import pair_at, pair_stride
+from .native import Pointer, Record, advance, as_int64s, int16s, int64s, prefetch, uint16s, wide
+from .network import Sizes, apply_layer, layer_of
+from .simd import add_saturating, at_least, load_chunk, store
+from .tables import open_table, send_for, value_at
 
 _PREFETCHED_PARTS = 3  # All of a narrow model's span. The processor follows a longer one by itself.
+_third_bit = kernel(third_bit)
 
 
 @kernel
-def look_up(table: Pointer, bits: int, key: int) -> int:
-    return table[2 * find_slot(table, bits, key) + 1]
-
-
-@kernel
-def _find_symbols(model: Record, codes: Pointer, length: int, symbols: Pointer) -> None:
-    symbol_table, table, bits, previous = uint16s(model.symbols), int64s(model.ngrams), model.ngram_bits, 0
-    for index in range(length):
+def _find_symbols(model: Record, shape: Sizes, codes: Pointer, length: int, symbols: Pointer, slots: Pointer) -> None:
+    """Also send for each character's span, and for the slot of the pair that it begins."""
+    (width, bigram_width, reach), following = shape, PADDING
+    symbol_table, pairs, spans = uint16s(model.symbols), open_table(model.pairs), int16s(model.unigram_spans)
+    for index in range(reach + 2):
+        symbols[-1 - index] = symbols[length + index] = PADDING
+    for index in range(length - 1, -1, -1):
         symbols[index] = symbol = wide(symbol_table[codes[index]])
-        expect_key(table, bits, previous << SYMBOL_BITS | symbol)
-        previous = symbol
-    symbols[length] = symbols[length + 1] = 0
-
-
-@kernel
-def _find_unigrams(model: Record, symbols: Pointer, length: int, rows: Pointer) -> None:
-    """Find each character's embedding row, and send for its span."""
-    unigram_rows, spans = uint16s(model.unigram_rows), int16s(model.unigram_spans)
-    size = (1 + 2 * model.reach) * layer_of(model, 0).output_width
-    for index in range(length):
-        rows[index] = row = wide(unigram_rows[symbols[index]])
+        slots[index] = send_for(pairs, pair_stride(bigram_width), symbol << SYMBOL_BITS | following)
+        following = symbol
         for part in range(_PREFETCHED_PARTS):
-            prefetch(advance(spans, row * size + part * WIDTH_STEP))
+            prefetch(advance(spans, symbol * (2 * reach + 1) * width + part * WIDTH_STEP))
 
 
 @kernel
-def _find_pairs(
-    model: Record, symbols: Pointer, length: int, bigram_rows: Pointer, classes: Pointer, prefixes: Pointer
-) -> int:
-    """Find each pair's embedding row and word class. List where a longer word may start, and return how many."""
-    table, bits, vectors = int64s(model.ngrams), model.ngram_bits, int16s(model.bigram_vectors)
-    width, count = layer_of(model, 0).input_width, 0
+def _read_pairs(
+    model: Record, width: int, symbols: Pointer, length: int, lists: Pointer, vectors: Pointer
+) -> tuple[int, int]:
+    """Copy each pair's vector, and turn `rows` from slots into 0, 1, 2, ...
+
+    Lists the pairs that are words and the places where a longer word may start, and returns how many of each.
+    """
+    rows, starts, classes, prefixes = lists
+    pairs, stride, word_count, prefix_count = open_table(model.pairs), pair_stride(width), 0, 0
     for index in range(length):
-        value = look_up(table, bits, symbols[index] << SYMBOL_BITS | symbols[index + 1])
-        bigram_rows[index] = row = value >> ROW_SHIFT & ROW_MASK
-        prefetch(advance(vectors, row * width))
-        classes[index] = value & CLASS_MASK
-        prefixes[count] = index
-        count += value >> THIRD_SHIFT + (symbols[index + 2] & THIRD_MASK) & 1
-    return count
+        pair = pair_at(pairs, stride, wide(rows[index]), symbols[index] << SYMBOL_BITS | symbols[index + 1])
+        head, third = pair[0], wide(symbols[index + 2])
+        for part in range(width // BIGRAM_STEP):
+            as_int64s(vectors)[index * (width // BIGRAM_STEP) + part] = pair[1 + part]
+        rows[index] = starts[word_count] = prefixes[prefix_count] = index
+        classes[word_count] = head & CLASS_MASK
+        word_count += head & CLASS_MASK != 0
+        prefix_count += head >> _third_bit(third) & 1
+    return word_count, prefix_count
 
 
 @kernel
@@ -63,77 +60,52 @@ def _long_key(symbols: Pointer, start: int, size: int) -> int:
     return key if size == 3 else key << SYMBOL_BITS | symbols[start + 3]
 
 
-@kernel
-def _apply_bigrams(model: Record, rows: Pointer, length: int, spare: Pointer, target: Pointer) -> None:
-    """Turns `rows` from embedding rows into 0, 1, 2, ..."""
-    layer, vectors = layer_of(model, 0), int16s(model.bigram_vectors)
-    width = layer.input_width
-    for part in range(0, width, BIGRAM_STEP):
-        for index in range(length):
-            store(spare, index * width + part, load_bigram_part(vectors, rows[index] * width + part))
-    for index in range(length):
-        rows[index] = index
-    apply_layer(layer, spare, target, length, rows, length)
-
-
-@kernel
+@inlined_kernel
 def add_spans(
-    model: Record, target: Pointer, spans: Pointer, size: int, starts: Pointer, kinds: Pointer, count: int
+    target: Pointer, width: int, reach: int, spans: Pointer, size: int, starts: Pointer, kinds: Pointer, count: int
 ) -> None:
-    """Add span `kinds[n]` around the `size` characters from `starts[n]`, for each n.
-
-    The loop over the list is the inner one, because a loop of a few turns costs more than its work.
-    """
-    width, rows = layer_of(model, 0).output_width, size + 2 * model.reach
-    for part in range(0, rows * width, WIDTH_STEP):
-        sums, additions = advance(target, part - model.reach * width), advance(spans, part)
-        for index in range(count):
-            at = starts[index] * width
-            store(sums, at, add_saturating(load_chunk(sums, at), load_chunk(additions, kinds[index] * rows * width)))
-
-
-@kernel
-def _add_words(
-    model: Record, target: Pointer, size: int, places: Pointer, classes: Pointer, count: int, starts: Pointer
-) -> None:
-    """Add the lexicon words of one size: those of `places` that have a class."""
-    found = 0
+    """Add span `kinds[n]` around the `size` characters from `starts[n]`, for each n."""
+    total = (size + 2 * reach) * width
     for index in range(count):
-        word_class = classes[index]
-        starts[found], classes[found] = places[index], word_class
-        found += word_class != 0
-    add_spans(model, target, int16s(int64s(model.lexicon_spans)[size - 2]), size, starts, classes, found)
+        sums, span = advance(target, (starts[index] - reach) * width), advance(spans, kinds[index] * total)
+        for part in range(0, total, WIDTH_STEP):
+            store(sums, part, add_saturating(load_chunk(sums, part), load_chunk(span, part)))
 
 
 @kernel
-def first_layer(
-    model: Record, codes: Pointer, length: int, lists: Pointer, list_size: int, spare: Pointer, target: Pointer
-) -> None:
-    """Fill `target` with the first block's sums before ReLU, and the first list with 0, 1, 2, ..."""
-    rows, symbols, classes = lists, advance(lists, list_size), advance(lists, 2 * list_size)
-    prefixes, work = advance(lists, 3 * list_size), advance(lists, 4 * list_size)
-    table, bits = int64s(model.ngrams), model.ngram_bits
-    _find_symbols(model, codes, length, symbols)
-    _find_unigrams(model, symbols, length, work)
-    prefix_count = _find_pairs(model, symbols, length, rows, classes, prefixes)
+def begin_first_layer(
+    model: Record, shape: Sizes, codes: Pointer, length: int, lists: Pointer, size: int, spare: Pointer, target: Pointer
+) -> Pointer:
+    """Fill `target` with what bigrams and words add, and the first list with 0, 1, 2, ... Returns the symbols."""
+    width, bigram_width, reach = shape
+    rows, starts, classes = lists, advance(lists, size), advance(lists, 2 * size)
+    prefixes, slots, symbols = advance(lists, 3 * size), advance(lists, 4 * size), advance(lists, 6 * size + reach + 2)
+    words, spans = open_table(model.long_words), int64s(model.lexicon_spans)
+    _find_symbols(model, shape, codes, length, symbols, rows)
+    count, prefix_count = _read_pairs(model, bigram_width, symbols, length, (rows, starts, classes, prefixes), spare)
     for index in range(prefix_count):
-        for size in range(3, 5):
-            expect_key(table, bits, _long_key(symbols, wide(prefixes[index]), size))
-    _apply_bigrams(model, rows, length, spare, target)
-    add_spans(model, target, int16s(model.unigram_spans), 1, rows, work, length)
-    for size in range(2, 5):
-        places, count = (rows, length) if size == 2 else (prefixes, prefix_count)
-        for index in range(count if size > 2 else 0):
-            classes[index] = look_up(table, bits, _long_key(symbols, wide(prefixes[index]), size)) & CLASS_MASK
-        _add_words(model, target, size, places, classes, count, work)
+        for longer in range(2):
+            slots[2 * index + longer] = send_for(words, 2, _long_key(symbols, wide(prefixes[index]), 3 + longer))
+    apply_layer(layer_of(model, 0), (2 * reach + 2, bigram_width, width), spare, target, length, rows, length)
+    add_spans(target, width, reach, int16s(spans[0]), 2, starts, classes, count)
+    for longer in range(2):
+        count = 0
+        for index in range(prefix_count):
+            start = wide(prefixes[index])
+            found = value_at(words, wide(slots[2 * index + longer]), _long_key(symbols, start, 3 + longer))
+            starts[count], classes[count] = start, found
+            count += found != 0
+        add_spans(target, width, reach, int16s(spans[1 + longer]), 3 + longer, starts, classes, count)
+    return symbols
 
 
-def fill_ngrams(table_address: int, bits: int, keys_address: int, values_address: int, count: int) -> int:
-    """Build the n-gram table. Values of the same key are merged, and earlier keys are the quickest to find."""
-    table, keys, values = int64s(table_address), int64s(keys_address), int64s(values_address)
-    for index in range(count):
-        expect_key(table, bits, keys[min(index + 16, count - 1)])
-        slot = find_slot(table, bits, keys[index])
-        table[2 * slot] = keys[index]
-        table[2 * slot + 1] |= values[index]
-    return 0
+@inlined_kernel
+def finish_chunk(spans: Pointer, shape: Sizes, symbols: Pointer, target: Pointer, index: int, part: int) -> Pointer:
+    """Add the characters' spans to a part of one row, and apply ReLU. Returns it too, while it is in a register."""
+    width, _, reach = shape
+    taps, sums = 2 * reach + 1, load_chunk(target, index * width + part)
+    for tap in range(taps):
+        sums = add_saturating(sums, load_chunk(spans, (symbols[index + reach - tap] * taps + tap) * width + part))
+    sums = at_least(sums, 0)
+    store(target, index * width + part, sums)
+    return sums

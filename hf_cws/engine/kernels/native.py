@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..layout import JOB, LAYER, MODEL, OUTPUT, WORD_TAGGER
+from ..layout import JOB, LAYER, MODEL, OUTPUT, TABLE, WORD_TAGGER
 
 Pointer = Any
 Record = Any
@@ -29,8 +29,8 @@ uint8s, uint16s, uint32s, int16s, int32s, int64s, float32s = (
     _cast_to(types.CPointer(getattr(types, name)))
     for name in ("uint8", "uint16", "uint32", "int16", "int32", "int64", "float32")
 )
-layer_at, model_at, word_tagger_at, job_at, output_at = (
-    _cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, WORD_TAGGER, JOB, OUTPUT)
+layer_at, model_at, word_tagger_at, job_at, output_at, table_at = (
+    _cast_to(numba.from_dtype(record)) for record in (LAYER, MODEL, WORD_TAGGER, JOB, OUTPUT, TABLE)
 )
 
 
@@ -56,6 +56,12 @@ def advance(typing_context: Any, pointer: Any, count: Any) -> Any:
         return builder.gep(args[0], [args[1]])
 
     return pointer(pointer, types.int64), generate
+
+
+@intrinsic
+def exchange(typing_context: Any, pointer: Any, value: Any) -> Any:
+    """Store an int64 and return the one that was there, in one step that no other thread can interrupt."""
+    return types.int64(pointer, types.int64), lambda _, builder, __, args: builder.atomic_rmw("xchg", *args, "acq_rel")
 
 
 @intrinsic

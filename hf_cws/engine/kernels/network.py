@@ -1,20 +1,16 @@
-"""Scratch memory, and the matrix product that every layer is."""
+"""The matrix product that every layer is."""
 
 from numba import int32
 
-from ..layout import (
-    LAYER,
-    WIDTH_STEP,
-    WINDOW,
-)
-from .compiling import kernel
-from .native import Pointer, Record, advance, allocate, int16s, int32s, layer_at, wide
-from .native import float32s as floats
+from ..layout import LAYER, WIDTH_STEP
+from .compiling import inlined_kernel, kernel
+from .native import Pointer, Record, advance, int16s, int32s, layer_at, wide
 from .simd import (
     LANES,
     add,
     at_least,
     load_chunk,
+    load_sums,
     load_weights,
     lowest_bit,
     multiply_pairs,
@@ -22,13 +18,11 @@ from .simd import (
     repeat_pair,
     rescale,
     store,
-    zero_sums,
 )
 
+Sizes = tuple[int, int, int]
+
 _LAYER_BYTES = LAYER.itemsize
-_CACHE_LINE = 64
-_LISTS = 5
-_BUFFERS = 3
 _MASKED_INPUTS = 128  # As many as have a bit for each pair in one int64.
 
 
@@ -38,28 +32,17 @@ def layer_of(model: Record, index: int) -> Record:
 
 
 @kernel
-def allocate_scratch(model: Record, length: int) -> tuple[int, int, Pointer, Pointer, Pointer, Pointer]:
-    """The memory to release, a row count, room for five lists that long, and three activation buffers.
-
-    Each buffer has spare rows before and after it, for padding.
-    """
-    rows = min(length, WINDOW) + 4 * model.halo
-    margin = (model.reach + 1) * model.max_width
-    size = rows * model.max_width + 2 * margin
-    memory = allocate(_CACHE_LINE + 2 * _BUFFERS * size + 4 * _LISTS * rows)
-    start = (memory + _CACHE_LINE - 1) & -_CACHE_LINE
-    first = advance(int16s(start), margin)
-    return (
-        memory,
-        rows,
-        int32s(start + 2 * _BUFFERS * size),
-        first,
-        advance(first, size),
-        advance(first, 2 * size),
-    )
+def shape_of(model: Record) -> Sizes:
+    first = layer_of(model, 0)
+    return first.output_width, first.input_width, model.reach
 
 
 @kernel
+def sizes_of(layer: Record) -> Sizes:
+    return layer.taps, layer.input_width, layer.output_width
+
+
+@inlined_kernel
 def list_nearby(centres: Pointer, centre_count: int, distance: int, length: int, rows: Pointer) -> int:
     """List, once each, the rows within `distance` of the ascending `centres`. Returns how many."""
     count = following = 0
@@ -90,67 +73,65 @@ def best_of(scores: Pointer, count: int) -> int:
     return wide(best)
 
 
-@kernel
-def _padded_with_zeros(layer: Record, source: Pointer, length: int) -> Pointer:
+@inlined_kernel
+def _padded_with_zeros(source: Pointer, length: int, taps: int, width: int) -> Pointer:
     """Clear the rows beyond both ends, and return where the first row's taps begin."""
-    margin = layer.left * layer.input_width
+    margin = (taps >> 1) * width
     source = advance(source, -margin)
     for index in range(margin):
         source[index] = 0
     for index in range(margin):
-        source[margin + length * layer.input_width + index] = 0
+        source[margin + length * width + index] = 0
     return source
 
 
-@kernel
-def apply_layer(layer: Record, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int) -> None:
+@inlined_kernel
+def apply_layer(
+    layer: Record, sizes: Sizes, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int
+) -> None:
     """Compute the listed rows of `target`, four at a time. Beyond `length` rows, the source counts as zeros."""
-    width, stride, lowest = layer.input_width, layer.output_width, layer.lowest
-    depth, scales, biases, all_weights = (
-        layer.taps * width,
-        floats(layer.scales),
-        floats(layer.biases),
-        layer.weights,
-    )
-    source = _padded_with_zeros(layer, source, length)
+    (taps, width, stride), lowest = sizes, layer.lowest
+    depth, scales, biases, all_weights = taps * width, int32s(layer.scales), int32s(layer.biases), layer.weights
+    source = _padded_with_zeros(source, length, taps, width)
     for output in range(0, layer.output_count, LANES):  # Outermost, so that a group's weights stay in the cache.
         group = advance(int16s(all_weights), output * depth)
-        scale, bias = advance(scales, output), advance(biases, output)
+        scale, bias = load_sums(scales, output), load_sums(biases, output)
         for index in range(count & ~3, count):  # A short text often has only one row to compute.
-            row, sums = advance(source, rows[index] * width), zero_sums()
+            row, sums = advance(source, rows[index] * width), bias
             for pair in range(depth >> 1):
                 sums = add(sums, multiply_pairs(load_weights(group, 2 * pair * LANES), repeat_pair(row, 2 * pair)))
-            store(target, rows[index] * stride + output, at_least(rescale(sums, scale, bias), lowest))
+            store(target, rows[index] * stride + output, at_least(rescale(sums, scale), lowest))
         for first in range(0, count - 3, 4):
             a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
             row_a, row_b = advance(source, a * width), advance(source, b * width)
             row_c, row_d = advance(source, c * width), advance(source, d * width)
-            sum_a = sum_b = sum_c = sum_d = zero_sums()
+            sum_a = sum_b = sum_c = sum_d = bias
             for pair in range(depth >> 1):
                 weights = load_weights(group, 2 * pair * LANES)
                 sum_a = add(sum_a, multiply_pairs(weights, repeat_pair(row_a, 2 * pair)))
                 sum_b = add(sum_b, multiply_pairs(weights, repeat_pair(row_b, 2 * pair)))
                 sum_c = add(sum_c, multiply_pairs(weights, repeat_pair(row_c, 2 * pair)))
                 sum_d = add(sum_d, multiply_pairs(weights, repeat_pair(row_d, 2 * pair)))
-            store(target, a * stride + output, at_least(rescale(sum_a, scale, bias), lowest))
-            store(target, b * stride + output, at_least(rescale(sum_b, scale, bias), lowest))
-            store(target, c * stride + output, at_least(rescale(sum_c, scale, bias), lowest))
-            store(target, d * stride + output, at_least(rescale(sum_d, scale, bias), lowest))
+            store(target, a * stride + output, at_least(rescale(sum_a, scale), lowest))
+            store(target, b * stride + output, at_least(rescale(sum_b, scale), lowest))
+            store(target, c * stride + output, at_least(rescale(sum_c, scale), lowest))
+            store(target, d * stride + output, at_least(rescale(sum_d, scale), lowest))
 
 
 @kernel
 def apply_sparse_layer(layer: Record, source: Pointer, target: Pointer, length: int, rows: Pointer, count: int) -> None:
     """The same result as `apply_layer`, and quicker where most inputs are 0: a row at a time, skipping those."""
     width, stride, lowest, weights = layer.input_width, layer.output_width, layer.lowest, int16s(layer.weights)
-    depth, source = layer.taps * width, _padded_with_zeros(layer, source, length)
-    scales, biases = floats(layer.scales), floats(layer.biases)
+    depth, source = layer.taps * width, _padded_with_zeros(source, length, layer.taps, width)
+    scales, biases = int32s(layer.scales), int32s(layer.biases)
     for a in range(0, layer.output_count, 4 * LANES):
         b, c, d = min(a + LANES, stride - LANES), min(a + 2 * LANES, stride - LANES), min(a + 3 * LANES, stride - LANES)
         group_a, group_b = advance(weights, a * depth), advance(weights, b * depth)
         group_c, group_d = advance(weights, c * depth), advance(weights, d * depth)
         for index in range(count):
             row, outputs = advance(source, rows[index] * width), advance(target, rows[index] * stride)
-            sum_a = sum_b = sum_c = sum_d = zero_sums()
+            sum_a, sum_b = load_sums(biases, a), load_sums(biases, b)
+            sum_c, sum_d = load_sums(biases, c), load_sums(biases, d)
             for start in range(0, depth, _MASKED_INPUTS):
                 mask = 0
                 for part in range(0, min(_MASKED_INPUTS, depth - start), WIDTH_STEP):
@@ -163,6 +144,4 @@ def apply_sparse_layer(layer: Record, source: Pointer, target: Pointer, length: 
                     sum_c = add(sum_c, multiply_pairs(load_weights(group_c, at * LANES), pair))
                     sum_d = add(sum_d, multiply_pairs(load_weights(group_d, at * LANES), pair))
             for output, sums in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
-                store(
-                    outputs, output, at_least(rescale(sums, advance(scales, output), advance(biases, output)), lowest)
-                )
+                store(outputs, output, at_least(rescale(sums, load_sums(scales, output)), lowest))

@@ -9,13 +9,12 @@ from ...models.text_rules import CUT, JOIN, SEALED, VERDICT
 from ...models.text_shapes import DIGIT_SHAPE, HAN_SHAPE, SYMBOL_SHAPE
 from ...models.text_user_matching import ROOT, follow, is_word_entry
 from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import CLASS_MASK, FAILED, SEARCH
+from ..layout import FAILED, LONGEST_WORD, SEARCH
 from .compiling import kernel
-from .first_layer import look_up
+from .lexicon import word_class
 from .native import Pointer, Record, allocate, int32s, int64s, job_at, model_at, release, uint8s, uint16s, uint32s, wide
 from .spans import settle_gaps
 
-_LONGEST_LEXICON_WORD = 4
 _LONGEST_QUERY_WORD = 16
 _INSIDE_PARTS = tuple(map(ord, "'’&＆\u00ad"))
 
@@ -45,9 +44,9 @@ def _add_dictionary_words(
     key, node, in_trie = 0, ROOT, job.trie != 0
     for end in range(start + 1, stop + 1 if gaps[start] & SEALED != SEALED else 0):
         is_word = False
-        if end - start <= _LONGEST_LEXICON_WORD:
+        if end - start <= LONGEST_WORD:
             key = key << SYMBOL_BITS | uint16s(model.symbols)[codes[end - 1]]
-            is_word = end - start > 1 and look_up(int64s(model.ngrams), model.ngram_bits, key) & CLASS_MASK != 0
+            is_word = end - start > 1 and word_class(model, key) != 0
         elif not in_trie:
             break
         if in_trie:

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from ..layout import BIGRAM_STEP, WIDTH_STEP
+from ..layout import WIDTH_STEP
 from ..machine_code import LANES
 
 _INT16, _INT32 = ir.IntType(16), ir.IntType(32)
@@ -61,8 +61,7 @@ def _loader(vector: Vector) -> Any:
     return load
 
 
-load_weights, load_chunk = _loader(_PAIRS), _loader(_CHUNK)
-load_bigram_part, load_16_bytes = _loader(Vector(16, BIGRAM_STEP)), _loader(Vector(8, 16))
+load_weights, load_chunk, load_sums, load_16_bytes = map(_loader, (_PAIRS, _CHUNK, _SUMS, Vector(8, 16)))
 
 
 @intrinsic
@@ -110,11 +109,6 @@ def lowest_bit(typing_context: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def zero_sums(typing_context: Any) -> Any:
-    return _SUMS(), lambda context, builder, signature, args: _SUMS.llvm(None)
-
-
-@intrinsic
 def repeat_pair(typing_context: Any, pointer: Any, index: Any) -> Any:
     """Two neighbouring int16s, once for each output."""
 
@@ -147,17 +141,16 @@ def total(typing_context: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def rescale(typing_context: Any, sums: Any, scales: Any, biases: Any) -> Any:
-    """`sums * scales + biases` as the nearest int16, saturating."""
+def rescale(typing_context: Any, sums: Any, scales: Any) -> Any:
+    """`sums * scales` as the nearest int16, saturating. `scales` are float32s, loaded as if they were sums."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
-        factors, offsets = (builder.load(_at(builder, array, _INT32(0), floats), align=4) for array in args[1:])
-        exact = builder.fadd(builder.fmul(builder.sitofp(args[0], floats), factors), offsets)
+        exact = builder.fmul(builder.sitofp(args[0], floats), builder.bitcast(args[1], floats))
         kind, name = ir.FunctionType(sums.llvm, [floats]), f"llvm.lrint.v{LANES}i32.v{LANES}f32"
         values = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [exact])
         for comparison, limit in (("<", -(2**15)), (">", 2**15 - 1)):
             values = _limit(builder, values, comparison, ir.IntType(64)(limit))
         return builder.trunc(values, ir.VectorType(_INT16, LANES))
 
-    return Vector(16, LANES)(sums, scales, biases), generate
+    return Vector(16, LANES)(sums, scales), generate

@@ -10,16 +10,17 @@ import math
 from numba import int32
 
 from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT
-from ..layout import WINDOW
+from ..layout import WIDTH_STEP, WINDOW
 from .compiling import kernel
 from .failures import is_interrupted
-from .first_layer import first_layer
+from .first_layer import begin_first_layer, finish_chunk
 from .native import (
     Pointer,
     Record,
     advance,
     allocate,
     float32s,
+    int16s,
     int32s,
     model_at,
     reallocate,
@@ -29,7 +30,8 @@ from .native import (
     uint32s,
     wide,
 )
-from .network import allocate_scratch, apply_layer, best_of, layer_of, peak_of
+from .network import apply_layer, best_of, layer_of, peak_of, shape_of, sizes_of
+from .scratch import give_back, take_scratch
 
 _IMPOSSIBLE = -(1 << 29)
 _NODE_SIZE = 3
@@ -79,12 +81,15 @@ def _score_window(
     weights: Pointer,
 ) -> Pointer:
     source, target, spare = buffers
-    first_layer(model, codes, length, rows, list_size, target, source)
-    for index in range(length * layer_of(model, 0).output_width):
-        source[index] = max(source[index], 0)
+    shape, spans = shape_of(model), int16s(model.unigram_spans)
+    symbols = begin_first_layer(model, shape, codes, length, rows, list_size, target, source)
+    for index in range(length):
+        for part in range(0, shape[0], WIDTH_STEP):
+            finish_chunk(spans, shape, symbols, source, index, part)
     for index in range(1, model.layer_count):
         is_projection = index == model.block_count and model.attention_window > 0
-        apply_layer(layer_of(model, index), source, spare if is_projection else target, length, rows, length)
+        layer = layer_of(model, index)
+        apply_layer(layer, sizes_of(layer), source, spare if is_projection else target, length, rows, length)
         if is_projection:
             _attend(model, source, spare, target, length, weights)
         source, target = target, source
@@ -185,7 +190,7 @@ def decode_tagger(
     """As `decode_dcn`, and put each word's tag at its start. A gap's odds are the opinions of its two characters."""
     model, gaps = model_at(model_address), uint8s(gaps_address)
     states, stride = 4 * model.tag_count, layer_of(model, model.layer_count - 1).output_width
-    memory, list_size, rows, first, second, third = allocate_scratch(model, length)
+    memory, list_size, rows, first, second, third = take_scratch(model, length)
     lattice = allocate(4 * (4 * states + 2 * model.attention_window + 1))
     old, new, weights = int32s(lattice), int32s(lattice + 8 * states), float32s(lattice + 16 * states)
     nodes = node_count = node_room = previous_ends = 0
@@ -214,7 +219,7 @@ def decode_tagger(
                 old, new = new, old
     if is_whole and node_count:
         _trace_back(model, old, int32s(nodes), length, gaps, uint16s(tags_address))
-    release(memory)
+    give_back(model, length, memory)
     release(lattice)
     release(nodes)
     return int(is_whole)

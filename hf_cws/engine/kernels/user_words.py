@@ -3,9 +3,9 @@
 from ...models.text_rules import VERDICT
 from ...models.text_user_matching import accept_suggestions, match_user_words
 from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import CLASS_MASK
+from ..layout import LONGEST_WORD
 from .compiling import kernel
-from .first_layer import look_up
+from .lexicon import word_class
 from .native import (
     Pointer,
     Record,
@@ -29,9 +29,9 @@ def _in_lexicon(model: Record, codes: Pointer, start: int, suggested: int) -> in
     """Those bits of `suggested` whose entries are words of the lexicon too."""
     symbols, known = uint16s(model.symbols), 0
     key, size = wide(symbols[codes[start]]), 2
-    while size <= 4 and suggested >> size:
+    while size <= LONGEST_WORD and suggested >> size:
         key = key << SYMBOL_BITS | wide(symbols[codes[start + size - 1]])
-        known |= (look_up(int64s(model.ngrams), model.ngram_bits, key) & CLASS_MASK != 0) << size
+        known |= (word_class(model, key) != 0) << size
         size += 1
     return known
 
