@@ -164,11 +164,13 @@ class CompiledModel(Network):
             layer8.weight = layer8.weight + corrections[self.head - 1, :, None]
         step = self._add_scores(layer8, probe)
         across = np.rint(checkpoint.tensor("crf.across", 2 * tags, 2 * tags) / step).astype(np.int32)
+        advantages = np.array([(across - best).max(axis=1) for best in across])
+        np.fill_diagonal(advantages, 1)  # The best end itself is always followed.
         self._fields.update(
             tag_count=tags,
             across=self._hold(across),
             within=self._hold(np.rint(checkpoint.tensor("crf.within", 2, 2, tags) / step).astype(np.int32)),
-            advantages=self._hold(np.array([(across - best).max(axis=1) for best in across])),
+            advantages=self._hold(np.pad(advantages.ravel(), (0, WIDTH_STEP))),  # A vector may read on.
         )
         return step
 

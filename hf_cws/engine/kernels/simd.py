@@ -50,6 +50,10 @@ def _limit(builder: Any, vector: Any, comparison: str, limit: Any) -> Any:
     return builder.select(builder.icmp_signed(comparison, vector, limits), limits, vector)
 
 
+def _as_mask(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
+
+
 def _loader(vector: Vector) -> Any:
     @intrinsic
     def load(typing_context: Any, pointer: Any, index: Any) -> Any:
@@ -97,10 +101,21 @@ def nonzero_pairs(typing_context: Any, chunk: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = builder.bitcast(args[0], ir.VectorType(_INT32, chunk.lanes // 2))
-        bits = builder.bitcast(builder.icmp_signed("!=", pairs, pairs.type(None)), ir.IntType(chunk.lanes // 2))
-        return builder.zext(bits, ir.IntType(64))
+        return _as_mask(builder, builder.icmp_signed("!=", pairs, pairs.type(None)))
 
     return types.int64(chunk), generate
+
+
+@intrinsic
+def exceeding(typing_context: Any, sums: Any, limit: Any) -> Any:
+    """A mask with a bit for each sum that is above `limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _as_mask(
+            builder, builder.icmp_signed(">", args[0], _repeat(builder, builder.trunc(args[1], _INT32), LANES))
+        )
+
+    return types.int64(sums, types.int64), generate
 
 
 @intrinsic

@@ -32,6 +32,7 @@ from .native import (
 )
 from .network import apply_layer, best_of, layer_of, peak_of, shape_of, sizes_of
 from .scratch import give_back, take_scratch
+from .simd import LANES, add, exceeding, load_sums, lowest_bit
 
 _IMPOSSIBLE = -(1 << 29)
 _NODE_SIZE = 3
@@ -97,6 +98,18 @@ def _score_window(
 
 
 @kernel
+def _move_on(model: Record, new: Pointer, end: int, base: int, node: int) -> None:
+    """Raise the B and S states that are best reached from this word end."""
+    tags = model.tag_count
+    for half in range(2):
+        moves = advance(int32s(model.across), (2 * end + half) * tags)
+        scores, origins = advance(new, 3 * half * tags), advance(new, (4 + 3 * half) * tags)
+        for tag in range(tags):
+            score, known, origin = int32(base + moves[tag]), scores[tag], origins[tag]
+            scores[tag], origins[tag] = max(score, known), int32(node) if score > known else origin
+
+
+@kernel
 def _start_words(model: Record, old: Pointer, new: Pointer, position: int, nodes: Pointer, node_count: int) -> int:
     """Reach the B and S states from the best word ends. Returns the new number of nodes.
 
@@ -106,20 +119,14 @@ def _start_words(model: Record, old: Pointer, new: Pointer, position: int, nodes
     ends, links = advance(old, 2 * tags), advance(old, 6 * tags)
     best = best_of(ends, 2 * tags)
     advantages = advance(int32s(model.advantages), best * 2 * tags)
-    for end in range(2 * tags):
-        if end == best or ends[end] + advantages[end] > ends[best]:
+    for first in range(0, 2 * tags, LANES):
+        contenders = exceeding(add(load_sums(ends, first), load_sums(advantages, first)), wide(ends[best]))
+        contenders &= (1 << min(2 * tags - first, LANES)) - 1
+        while contenders:
+            end, contenders = first + lowest_bit(contenders), contenders & contenders - 1
             node = advance(nodes, node_count * _NODE_SIZE)
-            node[0], node[1], node[2] = position, end % tags, links[end]
-            for half in range(2):
-                moves = advance(int32s(model.across), (2 * end + half) * tags)
-                scores, origins, base = (
-                    advance(new, 3 * half * tags),
-                    advance(new, (4 + 3 * half) * tags),
-                    ends[end],
-                )
-                for tag in range(tags):
-                    score, known, origin = int32(base + moves[tag]), scores[tag], origins[tag]
-                    scores[tag], origins[tag] = max(score, known), int32(node_count) if score > known else origin
+            node[0], node[1], node[2] = position, end - tags * (end >= tags), links[end]
+            _move_on(model, new, end, wide(ends[end]), node_count)
             node_count += 1
     return node_count
 
@@ -191,7 +198,7 @@ def decode_tagger(
     model, gaps = model_at(model_address), uint8s(gaps_address)
     states, stride = 4 * model.tag_count, layer_of(model, model.layer_count - 1).output_width
     memory, list_size, rows, first, second, third = take_scratch(model, length)
-    lattice = allocate(4 * (4 * states + 2 * model.attention_window + 1))
+    lattice = allocate(4 * (4 * states + 2 * model.attention_window + 1 + LANES))  # A vector may read on.
     old, new, weights = int32s(lattice), int32s(lattice + 8 * states), float32s(lattice + 16 * states)
     nodes = node_count = node_room = previous_ends = 0
     is_whole = memory != 0 and lattice != 0
