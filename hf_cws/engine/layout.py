@@ -89,14 +89,15 @@ MODEL = _record(
     "advantages",  # [best][other]: the most that any transition from `other` gains over the same from `best`.
 )
 
-SURE_TAG_SHIFT = 32  # A value in a word tagger's table is the word's row, and above it 1 + its sure tag or 0.
+# A value in a word tagger's table is the word's row, a bit if its span includes its kind's, and 1 + its sure tag or 0.
+HAS_KIND, SURE_TAG_SHIFT = 1 << 30, 32
 WORD_TAGGER = _record(
     "character_rows",  # The embedding row of every code point.
     "table",
-    "word_spans",  # Of each known word with its two ends; then, from `word_count`, of an unknown one by its first.
+    "word_spans",  # With the bias: of each known word with its two ends, then of an unknown one by its first.
     "word_count",
-    "last_spans",  # Of an unknown word's last character.
-    "kind_spans",  # [length - 1][lexicon class], with the bias.
+    "last_spans",  # Of an unknown word's last character. That of padding is 0.
+    "kind_spans",  # [length - 1][lexicon class].
     "layers",  # As in MODEL, with a word for a character, but from the second convolution on.
     "reach",
     "halo",

@@ -136,6 +136,10 @@ class Vocabulary:
         order = np.argsort(self.bigrams)
         return self.bigrams[order].astype(np.uint64), (order + 1).astype(np.int32)
 
+    def classes_of(self, keys: np.ndarray) -> np.ndarray:
+        """The class of each key that is a word of the lexicon, and 0 for the others."""
+        return _find(self.lexicon, self.lexicon_classes, keys)
+
     def look_up(self, symbols: np.ndarray) -> dict[str, np.ndarray]:
         """A model's inputs for each position. No bigram or word spans a PADDING symbol.
 
@@ -145,7 +149,7 @@ class Vocabulary:
         bigram_ids, lexicon_ids = np.zeros((2, len(symbols)), np.int32)
         bigram_ids[:-1] = _find(*self._sorted_bigrams, pack(symbols, 2))
         for slot, size in enumerate(LEXICON_LENGTHS if len(self.lexicon) else ()):
-            classes = _find(self.lexicon, self.lexicon_classes, pack(symbols, size)).astype(np.int32)
+            classes = self.classes_of(pack(symbols, size)).astype(np.int32)
             lexicon_ids[: len(classes)] |= classes << slot * LEXICON_CLASS_BITS
         lexicon_ids[symbols == PADDING] = 0
         unigram_ids = self.unigram_rows[symbols].astype(np.int32)

@@ -1,8 +1,8 @@
 """DCN's POS head. Most words have one sure tag, so the network runs only near the others."""
 
 from ...models.checkpoint_format import LONGEST_TAGGED_WORD
-from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import LONGEST_WORD, SURE_TAG_SHIFT, WIDTH_STEP, WINDOW
+from ...models.text_vocabulary import PADDING, SYMBOL_BITS
+from ..layout import HAS_KIND, LONGEST_WORD, SURE_TAG_SHIFT, WIDTH_STEP, WINDOW
 from ..pair_slots import CLASS_MASK
 from .compiling import kernel
 from .failures import is_interrupted
@@ -27,14 +27,14 @@ from .network import apply_sparse_layer, best_of, layer_of, list_nearby
 from .scratch import give_back, take_scratch
 from .tables import open_table, send_for, value_at
 
-_ROW_MASK = (1 << SURE_TAG_SHIFT) - 1
+_WORD_MASK = (1 << SURE_TAG_SHIFT) - 1
 
 
 @kernel
 def _key(table: Pointer, codes: Pointer, start: int, end: int) -> int:
     """What `table` has for each character, packed as `word_keys` does it: of a long word, the first and last two."""
     length, key = end - start, 0
-    for index in (start, min(start + 1, end - 1), start + 2 if length == 3 else max(end - 2, start), end - 1):
+    for index in (start, min(start + 1, end - 1), max(end - 2, min(start + 2, end - 1)), end - 1):
         key = key << SYMBOL_BITS | wide(table[codes[index]])  # Always four, because a length cannot be predicted.
     unused = SYMBOL_BITS * max(LONGEST_WORD - length, 0)
     return key >> unused & ~(-2 << 63 - unused)
@@ -48,7 +48,7 @@ def _list_open_words(
     (words, open_words), table, count = lists, open_table(tagger.table), 0
     for index in range(size):
         value = value_at(table, wide(words[index]), keys[index])
-        words[index] = value & _ROW_MASK
+        words[index] = value & _WORD_MASK
         if first <= index < stop:
             tags[spans[2 * index]], open_words[count] = (value >> SURE_TAG_SHIFT) - 1, index
             count += value >> SURE_TAG_SHIFT == 0
@@ -66,26 +66,26 @@ def _first_convolution(
     target: Pointer,
 ) -> None:
     """Add to `target` the spans of the `count` words listed in `places`. The lists are used up."""
-    (places, words, rows, kinds), unknown_count = lists, 0
+    (places, words, rows, kinds), rest = lists, 0
     symbols, character_rows = uint16s(model.symbols), uint16s(tagger.character_rows)
     word_spans, word_count, width = int16s(tagger.word_spans), tagger.word_count, layer_of(tagger, 0).input_width
     for number in range(count):
         index = wide(places[number])
-        start, end = wide(spans[2 * index]), wide(spans[2 * index + 1])
-        rows[number] = row = words[index] or word_count + wide(character_rows[codes[start]])
+        rows[number] = row = words[index] & HAS_KIND - 1 or word_count + wide(character_rows[codes[spans[2 * index]]])
         for part in range(0, 3 * width, WIDTH_STEP):
             prefetch(advance(word_spans, row * 3 * width + part))
-        # Most words have one character or two, and asking which would cost more than a lookup in vain.
-        key = (wide(symbols[codes[start]]) << SYMBOL_BITS | wide(symbols[codes[end - 1]])) * (end - start == 2)
-        found = word_class(model, _key(symbols, codes, start, end) if 2 < end - start <= LONGEST_WORD else key)
-        kinds[number] = (min(end - start, LONGEST_TAGGED_WORD) - 1) * (CLASS_MASK + 1) + found
-    add_spans(target, width, 1, int16s(tagger.kind_spans), 1, places, kinds, count)
     add_spans(target, width, 1, word_spans, 1, places, rows, count)
     for number in range(count):
+        places[rest] = index = wide(places[number])
+        rest += words[index] < HAS_KIND
+    for number in range(rest):
         index = wide(places[number])
-        places[unknown_count], rows[unknown_count] = index, character_rows[codes[spans[2 * index + 1] - 1]]
-        unknown_count += words[index] == 0
-    add_spans(target, width, 1, int16s(tagger.last_spans), 1, places, rows, unknown_count)
+        start, end = wide(spans[2 * index]), wide(spans[2 * index + 1])
+        found = word_class(model, _key(symbols, codes, start, end)) if 1 < end - start <= LONGEST_WORD else 0
+        kinds[number] = (min(end - start, LONGEST_TAGGED_WORD) - 1) * (CLASS_MASK + 1) + found
+        rows[number] = PADDING if words[index] else wide(character_rows[codes[end - 1]])
+    add_spans(target, width, 1, int16s(tagger.kind_spans), 1, places, kinds, rest)
+    add_spans(target, width, 1, int16s(tagger.last_spans), 1, places, rows, rest)
 
 
 def tag_words(job_address: int, codes_address: int, spans_address: int, count: int, tags_address: int) -> int:
