@@ -15,6 +15,8 @@ from itertools import accumulate
 
 import numpy as np
 
+from ..models.text_characters import CODE_POINTS
+
 WIDTH_STEP = 32  # Widths are padded to a multiple of this.
 BIGRAM_STEP = 4  # And bigram vectors to a multiple of this.
 WINDOW = 256  # Characters decoded at a time, so that their activations stay in the cache.
@@ -23,6 +25,7 @@ WINDOW = 256  # Characters decoded at a time, so that their activations stay in 
 NARROW_SHAPE = (32, 4, 1)
 CACHE_LINE = 64
 SHELF_BITS = 5  # Scratch memory waits between calls on one of this many shelves, each a cache line of its own.
+BREAK = CODE_POINTS  # Stands between texts that are decoded together. To a DCN it is like what lies beyond a text.
 INT16_LIMIT = 32767
 SLACK = 16  # Bytes that may be read past UTF-8 input and written past the output.
 # The byte offsets of the objects kept for reuse: (key, object) slots of words and of (word, tag) pairs, ints by their
@@ -73,6 +76,7 @@ MODEL = _record(
     "halo",  # How far away a character can change a score.
     "max_width",
     "shelves",
+    "spacing",  # How many BREAKs part two texts, or 0 if texts cannot be decoded together.
     "signal_interval",  # Characters, in whole windows, between two looks for Ctrl-C.
     "score_step",  # The address of two float32s: the value of one unit of the scores, and of the early verdict.
     "shapes",  # As in models/text_shapes.py.

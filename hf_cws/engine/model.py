@@ -63,7 +63,7 @@ class CompiledModel(Network):
             raise damaged(checkpoint.name, f"config.json: missing or wrong {error}") from None
         fixed_tags = tags_by_shapes(self.pos_tags, config.get("letter_tag"), config.get("symbol_tag"))
         self._fields.update(
-            shapes=self._share(character_shapes()),
+            shapes=self._share_by_code(character_shapes()),
             tags_by_shapes=self._share(np.array(fixed_tags, np.int32)),
         )
         self.has_lexicon = len(checkpoint.vocabulary.lexicon) > 0
@@ -111,6 +111,7 @@ class CompiledModel(Network):
             decode=kernel_address(decoder),
             block_count=blocks,
             reach=reach,
+            spacing=max(reach, 1) if is_dcn else 0,
             halo=blocks * reach + self._fields.get("attention_window", 0) + max(LEXICON_LENGTHS) - 1,
             signal_interval=self.signal_interval,
             score_step=self._share(self._score_steps),
@@ -188,5 +189,5 @@ class CompiledModel(Network):
             pairs=self._hold_table(pairs),
             long_words=self._hold_table(Table.of_values(long_words, classes[is_long])),
             kinds=self._share(character_kinds()),
-            symbols=self._share(vocabulary.symbols),
+            symbols=self._share_by_code(vocabulary.symbols),
         )

@@ -94,6 +94,10 @@ class Network:
         self._held.append(values)
         return address_of(values)
 
+    def _share_by_code(self, table: np.ndarray) -> int:
+        """The address of a table by code point, with 0 for a BREAK."""
+        return self._share(np.pad(table, (0, 1)))
+
     def _hold(self, values: np.ndarray) -> int:
         """The address of an aligned copy."""
         copy = aligned_zeros(values.shape, values.dtype)

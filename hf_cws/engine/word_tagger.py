@@ -75,6 +75,7 @@ class CompiledWordTagger(Network):
         step = largest_by_channel(sums) * HEADROOM / INT16_LIMIT
         scaled = Affine((first.weight / step[:, None, None]).astype(np.float32), first.bias / step)
         words += kinds[own_kinds] * has_kind[:, None]
+        words[0] = 0
         lasts = np.concatenate([np.zeros_like(weights.lasts[:1]), weights.lasts[1:]])
         self._fields.update(
             word_spans=self._hold_spans(
@@ -82,7 +83,7 @@ class CompiledWordTagger(Network):
             ),
             last_spans=self._hold_spans(lasts, scaled.weight),
             kind_spans=self._hold_spans(kinds, scaled.weight),
-            character_rows=self._share(weights.vocabulary.unigram_rows[weights.vocabulary.symbols]),
+            character_rows=self._share_by_code(weights.vocabulary.unigram_rows[weights.vocabulary.symbols]),
             word_count=len(words),
             reach=1,
             halo=2,
@@ -106,6 +107,7 @@ class CompiledWordTagger(Network):
         sure_tags = (np.arange(1, len(scores) + 1, dtype=np.float32) @ rivals).astype(np.int64) * (
             rivals.sum(axis=0) == 1
         )
-        (rows,) = weights.keys.nonzero()
+        sure_tags[0] = has_kind[0] = 1  # Row 0, whose key is 0, is that of a BREAK.
+        (rows,) = np.append(1, weights.keys[1:]).nonzero()
         values = rows | has_kind[rows] * HAS_KIND | sure_tags[rows] << SURE_TAG_SHIFT
         self._fields["table"] = self._hold_table(Table.of_values(weights.keys[rows], values))

@@ -1,6 +1,7 @@
 """DCN's decoder. Each gap is decided on its own, so deep layers run only where a gap is still open."""
 
 from ...models.text_rules import CUT, FREE, JOIN, VERDICT
+from ...models.text_vocabulary import PADDING
 from ..layout import NARROW_SHAPE, WIDTH_STEP, WINDOW
 from .compiling import kernel
 from .failures import is_interrupted
@@ -36,6 +37,16 @@ def _list_open_gaps(model: Record, gaps: Pointer, first: int, last: int, odds: P
 
 
 @kernel
+def _clear_breaks(shape: Sizes, symbols: Pointer, values: Pointer, rows: Pointer, count: int) -> None:
+    """Clear those rows that a convolution at the listed ones would read from beyond their texts."""
+    width, _, reach = shape
+    for index in range(count):
+        for row in range(rows[index] - reach, rows[index] + reach + 1):
+            for unit in range(width if symbols[row] == PADDING else 0):
+                values[row * width + unit] = 0
+
+
+@kernel
 def _decode(model: Record, shape: Sizes, codes_address: int, length: int, gaps_address: int, odds_address: int) -> int:
     width, _, reach = shape
     memory, list_size, rows, source, target, _ = take_scratch(model, length)
@@ -63,6 +74,7 @@ def _decode(model: Record, shape: Sizes, codes_address: int, length: int, gaps_a
             distance, listed, count = (blocks - 1 - index) * reach, open_gaps, open_count
             if distance:
                 listed, count = rows, list_nearby(open_gaps, open_count, distance, size, rows)
+            _clear_breaks(shape, symbols, source, listed, count)
             apply_layer(layer_of(model, index), (2 * reach + 1, width, width), source, target, size, listed, count)
             source, target = target, source
         apply_layer(layer_of(model, blocks), (1, width, width), source, target, size, open_gaps, open_count)

@@ -12,8 +12,22 @@ from ...models.text_vocabulary import SYMBOL_BITS
 from ..layout import FAILED, LONGEST_WORD, SEARCH
 from .compiling import kernel
 from .lexicon import word_class
-from .native import Pointer, Record, allocate, int32s, int64s, job_at, model_at, release, uint8s, uint16s, uint32s, wide
-from .spans import settle_gaps
+from .native import (
+    Pointer,
+    Record,
+    advance,
+    allocate,
+    int32s,
+    int64s,
+    job_at,
+    model_at,
+    release,
+    uint8s,
+    uint16s,
+    uint32s,
+    wide,
+)
+from .spans import settle_texts
 
 _LONGEST_QUERY_WORD = 16
 _INSIDE_PARTS = tuple(map(ord, "'’&＆\u00ad"))
@@ -92,32 +106,60 @@ def _add_inner_terms(
     return count
 
 
+@kernel
+def _may_be_query(length: int) -> bool:
+    return (length > 2) & (length <= _LONGEST_QUERY_WORD)
+
+
+@kernel
+def _cut_alone(job_address: int, codes: Pointer, spans: Pointer, words: int) -> tuple[int, int]:
+    """Cut each long word as a text of its own. Returns memory to release, which begins with offsets, and the gaps.
+
+    The gaps are 0 on failure.
+    """
+    spacing, count, total = model_at(job_at(job_address).model).spacing, 0, 0
+    for word in range(words):
+        length = spans[2 * word + 1] - spans[2 * word]
+        count, total = count + _may_be_query(length), total + _may_be_query(length) * (length + spacing)
+    memory = allocate(8 * (count + 1) + (4 + 2 + 1) * total)
+    if not memory:
+        return 0, 0
+    offsets, copies, count = int64s(memory), memory + 8 * (count + 1), 0
+    offsets[0] = 0
+    for word in range(words):
+        first, length = spans[2 * word], spans[2 * word + 1] - spans[2 * word]
+        if _may_be_query(length):
+            for index in range(length):
+                uint32s(copies)[offsets[count] + index] = codes[first + index]
+            offsets[count + 1] = offsets[count] + length + spacing
+            count += 1
+    gaps = copies + 6 * total
+    return memory, gaps if settle_texts(job_address, copies, offsets, count, gaps, copies + 4 * total, 0) else 0
+
+
 def search_stage(job_address: int, codes: int, gaps: int, spans: int, words: int, output: int, room: int) -> int:
     """Each word, the terms inside it, and the words that it is cut into when it stands alone, as in a query."""
-    job, terms, alone, count = job_at(job_address), int32s(output), allocate(3 * _LONGEST_QUERY_WORD), 0
-    if not alone:
-        return FAILED
-    for word in range(words):
+    job, terms, count = job_at(job_address), int32s(output), 0
+    memory, lone_gaps = _cut_alone(job_address, uint32s(codes), int32s(spans), words)
+    offsets = int64s(memory)
+    for word in range(words if lone_gaps else 0):
         first, last = wide(int32s(spans)[2 * word]), wide(int32s(spans)[2 * word + 1])
         count = _insert(terms, count, room, first, last)
         if last - first <= 2:
             continue
         count = _add_inner_terms(job, uint32s(codes), uint8s(gaps), first, last, terms, count, room)
-        if last - first > _LONGEST_QUERY_WORD:
+        if not _may_be_query(last - first):
             continue
-        if not settle_gaps(job_address, codes + 4 * first, last - first, alone, alone + _LONGEST_QUERY_WORD):
-            count = FAILED
-            break
-        end = last
+        alone, offsets, end = uint8s(lone_gaps + offsets[0]), advance(offsets, 1), last
         for start in range(last - 1, first - 1, -1):
-            verdict = uint8s(alone)[start - first] & VERDICT
+            verdict = alone[start - first] & VERDICT
             if verdict == CUT and end - start < last - first:
                 count = _insert(terms, count, room, start, end)
                 if end - start > 2:
                     count = _add_inner_terms(job, uint32s(codes), uint8s(gaps), start, end, terms, count, room)
             end = end if verdict == JOIN else start
-    release(alone)
-    return count
+    release(memory)
+    return count if lone_gaps else FAILED
 
 
 def lexicon_stage(job_address: int, codes: int, gaps: int, spans: int, words: int, output: int, room: int) -> int:

@@ -96,6 +96,11 @@ def at_least(typing_context: Any, vector: Any, lowest: Any) -> Any:
 
 
 @intrinsic
+def at_most(typing_context: Any, vector: Any, highest: Any) -> Any:
+    return vector(vector, types.int64), lambda context, builder, signature, args: _limit(builder, args[0], ">", args[1])
+
+
+@intrinsic
 def nonzero_pairs(typing_context: Any, chunk: Any) -> Any:
     """A mask with a bit for each pair of neighbouring int16s that are not both 0."""
 

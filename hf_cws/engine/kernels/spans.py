@@ -1,7 +1,7 @@
 """From code points to the spans of words: rules, user words and the model."""
 
 from ...models.text_rules import BLANK, CUT, FREE, JOIN, VERDICT, mark_gaps
-from ..layout import FAILED
+from ..layout import BREAK, FAILED
 from .compiling import kernel
 from .failures import raise_failure
 from .native import (
@@ -20,6 +20,7 @@ from .native import (
     uint32s,
 )
 
+_JOINED_LENGTH = 2000
 _LEAST_ODDS, _CERTAIN = 1e-3, 1e4
 
 
@@ -29,23 +30,37 @@ def mark_gaps_stage(codes: int, length: int, kinds: int, gaps: int) -> int:
 
 
 @kernel
-def settle_gaps(job_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
-    """Decide every gap of one text. `tags` has two bytes for each character. False on failure."""
+def _decode(job_address: int, codes: int, length: int, gaps: int, tags: int) -> int:
     job = job_at(job_address)
-    model = model_at(job.model)
-    if not job.given_gaps:
-        call(model.mark_gaps, (codes, length, model.kinds, gaps))
     if job.decode_with_user_words:
-        return call(job.decode_with_user_words, (job_address, codes, length, gaps, tags)) != 0
-    return call(model.decode, (job.model, codes, length, gaps, tags, 0)) != 0
+        return call(job.decode_with_user_words, (job_address, codes, length, gaps, tags))
+    return call(model_at(job.model).decode, (job.model, codes, length, gaps, tags, 0))
 
 
 @kernel
-def settle_text(job_address: int, codes: int, length: int, gaps: int, tags: int) -> bool:
-    """Decide the gaps and, if the job has tags, put each word's at its start."""
-    stage = job_at(job_address).tags_stage
-    is_whole = settle_gaps(job_address, codes, length, gaps, tags)
-    return is_whole and (not stage or call(stage, (job_address, codes, length, gaps, tags)) != 0)
+def settle_texts(
+    job_address: int, codes: int, offsets: Pointer, count: int, gaps: int, tags: int, tags_stage: int
+) -> bool:
+    """Decide every gap and, given `tags_stage`, put each word's uint16 tag at its start. False on failure.
+
+    Between two `offsets` lie a text and the model's `spacing`. Short texts are decoded together, with BREAKs in those
+    spare places, so that their waits for memory overlap.
+    """
+    job, first = job_at(job_address), 0
+    model = model_at(job.model)
+    for index in range(count):
+        start, end = offsets[index], offsets[index + 1] - model.spacing
+        if not job.given_gaps:
+            call(model.mark_gaps, (codes + 4 * start, end - start, model.kinds, gaps + start))
+        if model.spacing and index + 1 < count and end - first < _JOINED_LENGTH:
+            for place in range(end, offsets[index + 1]):
+                uint32s(codes)[place], uint8s(gaps)[place] = BREAK, CUT
+            continue
+        run = job_address, codes + 4 * first, end - first, gaps + first, tags + 2 * first
+        if not _decode(*run) or (tags_stage and not call(tags_stage, run)):
+            return False
+        first = offsets[index + 1]
+    return True
 
 
 @kernel

@@ -14,6 +14,7 @@ from .native import (
     int32s,
     int64s,
     job_at,
+    model_at,
     release,
     release_gil,
     take_gil,
@@ -23,7 +24,7 @@ from .native import (
     wide,
 )
 from .objects import drop, make_pair, make_token, make_word, next_tokens, send_for_objects, tuple_item
-from .spans import list_results, settle_text
+from .spans import list_results, settle_texts
 
 _WORDS_AHEAD = 64
 _WORDS_BETWEEN_SIGNALS = 1 << 20
@@ -79,7 +80,7 @@ def _allocate_arrays(count: int, total: int, longest: int) -> tuple[int, int, in
 
     They are the texts' offsets, the spans of one text, and the codes, tags and gaps of all texts.
     """
-    spans = 8 * (count + 1)  # int64: where each text starts, and the last ends.
+    spans = 8 * (count + 1)  # int64: where each text starts, as for `settle_texts`.
     codes = spans + 4 * (2 * longest + 2)  # int32, as many as `list_spans` may write.
     tags = codes + 4 * (total + 2)  # uint32, and the two that a word's key may read.
     gaps = tags + 2 * total  # uint16.
@@ -93,7 +94,8 @@ def segment_strings(state: int, texts: int) -> int:
     No other thread may reach the list. Texts are checked here, because a call in Python would cost a short one a tenth.
     """
     job_address = _integer_value(tuple_item(state, 0))
-    is_batch = job_at(job_address).mode & BATCH
+    job = job_at(job_address)
+    is_batch, spacing = job.mode & BATCH, model_at(job.model).spacing
     count, total, longest = _list_size(texts) if is_batch else 1, 0, 0
     for index in range(count):
         text = _list_item(texts, index) if is_batch else texts
@@ -101,28 +103,26 @@ def segment_strings(state: int, texts: int) -> int:
         if not 0 <= length <= MAX_TEXT_LENGTH:  # So every offset in a text fits an int32.
             _clear_exception()
             return _call_with(tuple_item(state, 1), text)
-        total, longest = total + length, max(longest, length)
+        total, longest = total + length + spacing, max(longest, length)
     memory, spans, codes, tags, gaps = _allocate_arrays(count, total, longest)
     if not memory:
         raise_failure()
         return 0
-    offsets, gaps = int64s(memory), job_at(job_address).given_gaps or gaps
+    offsets, gaps = int64s(memory), job.given_gaps or gaps
     offsets[0] = 0
     for index in range(count):
         text = _list_item(texts, index) if is_batch else texts
-        offsets[index + 1] = offsets[index] + _text_length(text)
+        offsets[index + 1] = offsets[index] + _text_length(text) + spacing
         _copy_codes(text, codes + 4 * offsets[index], total, 0)
 
-    thread, is_whole = release_gil() if total > _GIL_FREE_LENGTH else 0, True
-    for index in range(count):
-        at, length = offsets[index], offsets[index + 1] - offsets[index]
-        is_whole = is_whole and settle_text(job_address, codes + 4 * at, length, gaps + at, tags + 2 * at)
+    thread = release_gil() if total > _GIL_FREE_LENGTH else 0
+    is_whole = settle_texts(job_address, codes, offsets, count, gaps, tags, job.tags_stage)
     if thread:
         take_gil(thread)
 
     results = _new_list(count) if is_batch and is_whole else 0
     for index in range(count if results or (is_whole and not is_batch) else 0):
-        at, length = offsets[index], offsets[index + 1] - offsets[index]
+        at, length = offsets[index], offsets[index + 1] - offsets[index] - spacing
         text = _list_item(texts, index) if is_batch else texts
         row = _results(job_address, text, codes + 4 * at, length, gaps + at, tags + 2 * at, spans)
         if not (is_batch and row):

@@ -12,6 +12,8 @@ from .native import (
     allocate,
     int32s,
     int64s,
+    job_at,
+    model_at,
     output_at,
     release,
     release_gil,
@@ -22,7 +24,7 @@ from .native import (
     wide,
 )
 from .simd import load_16_bytes, store
-from .spans import list_results, settle_text
+from .spans import list_results, settle_texts
 
 _SPACE, _NEWLINE = b" \n"
 
@@ -95,32 +97,52 @@ def _write_details(output: Record, spans: Pointer, count: int, gaps: Pointer, ta
         uint16s(output.tags)[words + word] = tag
 
 
-def segment_utf8(job: int, data: int, offsets_address: int, rows: int, longest: int, output_address: int) -> int:
-    """Segment the texts between int64 `offsets`, of at most `longest` bytes. Returns the bytes written, or NO_ROOM.
+@kernel
+def _write_row(job: int, output: Record, text: Pointer, arrays: Pointer, length: int, written: int, row: int) -> int:
+    """Add the words of one settled text. Returns the new number of bytes, or FAILED or NO_ROOM."""
+    codes, positions, spans, tags, gaps = arrays
+    found, count = list_results(job, codes, length, gaps, spans)
+    words = wide(int32s(output.row_ends)[row - 1]) if output.word_ends and row else 0
+    if count != FAILED:
+        written = _write_words(output, text, int32s(positions), int32s(found), count, written, words)
+    if count != FAILED and written >= 0 and output.word_ends:
+        _write_details(output, int32s(found), count, uint8s(gaps), uint16s(tags), words)
+        int32s(output.row_ends)[row] = words + count
+    if found != spans:
+        release(found)
+    return FAILED if count == FAILED else written
+
+
+def segment_utf8(job: int, data: int, edges_address: int, rows: int, longest: int, output_address: int) -> int:
+    """Segment the texts between int64 `edges`, of at most `longest` bytes. Returns the bytes written, or NO_ROOM.
 
     If the output is lines, each text ends in a newline too.
     """
-    room = longest + 1  # A text has no more characters than bytes.
-    thread, codes = release_gil(), allocate((4 + 4 + 8 + 2 + 1) * room)
-    positions, spans, tags, gaps = int32s(codes + 4 * room), codes + 8 * room, codes + 16 * room, codes + 18 * room
-    offsets, output, written, words = int64s(offsets_address), output_at(output_address), 0 if codes else FAILED, 0
-    for row in range(rows if codes else 0):
-        text = uint8s(data + offsets[row])
-        length = _decode(text, offsets[row + 1] - offsets[row] - (not output.word_ends), uint32s(codes), positions)
-        found, count = spans, FAILED
-        if settle_text(job, codes, length, gaps, tags):
-            found, count = list_results(job, codes, length, gaps, spans)
-        written = (
-            FAILED if count == FAILED else _write_words(output, text, positions, int32s(found), count, written, words)
+    edges, output, spacing = int64s(edges_address), output_at(output_address), model_at(job_at(job).model).spacing
+    room = (
+        edges[rows] - edges[0] + rows * (spacing + 1)
+    )  # A text has no more characters than bytes, and one more position.
+    thread, memory = release_gil(), allocate(8 * (rows + 1) + 8 * (longest + 1) + (4 + 4 + 2 + 1) * room)
+    offsets, spans = int64s(memory), memory + 8 * (rows + 1)
+    codes = spans + 8 * (longest + 1)
+    positions, tags, gaps, at = codes + 4 * room, codes + 8 * room, codes + 10 * room, 0
+    for row in range(rows if memory else 0):
+        size = edges[row + 1] - edges[row] - (not output.word_ends)
+        offsets[row] = at
+        at += spacing + _decode(
+            uint8s(data + edges[row]), size, uint32s(codes + 4 * at), int32s(positions + 4 * (at + row))
         )
-        if written >= 0 and output.word_ends:
-            _write_details(output, int32s(found), count, uint8s(gaps), uint16s(tags), words)
-            int32s(output.row_ends)[row] = words = words + count
-        if found != spans:
-            release(found)
+        offsets[row + 1] = at
+    written = 0 if memory and settle_texts(job, codes, offsets, rows, gaps, tags, job_at(job).tags_stage) else FAILED
+    for row in range(rows):
         if written < 0:
             break
-    release(codes)
+        at = offsets[row]
+        arrays = codes + 4 * at, positions + 4 * (at + row), spans, tags + 2 * at, gaps + at
+        written = _write_row(
+            job, output, uint8s(data + edges[row]), arrays, offsets[row + 1] - at - spacing, written, row
+        )
+    release(memory)
     take_gil(thread)
     if written == FAILED:
         raise_failure()

@@ -2,7 +2,7 @@
 
 from ...models.checkpoint_format import LONGEST_TAGGED_WORD
 from ...models.text_vocabulary import PADDING, SYMBOL_BITS
-from ..layout import HAS_KIND, LONGEST_WORD, SURE_TAG_SHIFT, WIDTH_STEP, WINDOW
+from ..layout import HAS_KIND, INT16_LIMIT, LONGEST_WORD, SURE_TAG_SHIFT, WIDTH_STEP, WINDOW
 from ..pair_slots import CLASS_MASK
 from .compiling import kernel
 from .failures import is_interrupted
@@ -25,6 +25,7 @@ from .native import (
 )
 from .network import apply_sparse_layer, best_of, layer_of, list_nearby
 from .scratch import give_back, take_scratch
+from .simd import at_least, at_most, load_chunk, store
 from .tables import open_table, send_for, value_at
 
 _WORD_MASK = (1 << SURE_TAG_SHIFT) - 1
@@ -71,7 +72,8 @@ def _first_convolution(
     word_spans, word_count, width = int16s(tagger.word_spans), tagger.word_count, layer_of(tagger, 0).input_width
     for number in range(count):
         index = wide(places[number])
-        rows[number] = row = words[index] & HAS_KIND - 1 or word_count + wide(character_rows[codes[spans[2 * index]]])
+        unknown = word_count + wide(character_rows[codes[spans[2 * index]]])
+        rows[number] = row = words[index] & HAS_KIND - 1 if words[index] else unknown
         for part in range(0, 3 * width, WIDTH_STEP):
             prefetch(advance(word_spans, row * 3 * width + part))
     add_spans(target, width, 1, word_spans, 1, places, rows, count)
@@ -86,6 +88,15 @@ def _first_convolution(
         rows[number] = PADDING if words[index] else wide(character_rows[codes[end - 1]])
     add_spans(target, width, 1, int16s(tagger.kind_spans), 1, places, kinds, rest)
     add_spans(target, width, 1, int16s(tagger.last_spans), 1, places, rows, rest)
+
+
+@kernel
+def _rectify(values: Pointer, width: int, keys: Pointer, count: int) -> None:
+    """Apply ReLU, and clear the rows of BREAKs."""
+    for part in range(0, width, WIDTH_STEP):
+        for index in range(count):
+            at = index * width + part
+            store(values, at, at_most(at_least(load_chunk(values, at), 0), INT16_LIMIT * (keys[index] != 0)))
 
 
 def tag_words(job_address: int, codes_address: int, spans_address: int, count: int, tags_address: int) -> int:
@@ -112,8 +123,7 @@ def tag_words(job_address: int, codes_address: int, spans_address: int, count: i
             source[index] = 0
         nearby = list_nearby(open_words, open_count, tagger.halo, size, places)
         _first_convolution(model, tagger, codes, spans, nearby, lists, source)
-        for index in range(size * hidden.input_width):
-            source[index] = max(source[index], 0)
+        _rectify(source, hidden.input_width, keys, size)
         apply_sparse_layer(hidden, source, target, size, open_words, open_count)
         apply_sparse_layer(output, target, source, size, open_words, open_count)
         for index in range(open_count):
