@@ -101,7 +101,8 @@ class SegmentationConfig(PreTrainedConfig):
     def label_order(self) -> list[int]:
         """For each id of `id2label`, the label's number in the models' own order."""
         numbers = {label: index for index, label in enumerate(_labels_of(self.pos_tags))}
-        order = [numbers.get(self.id2label.get(index, ""), -1) for index in range(len(self.id2label))]
+        labels = self.id2label  # Each read of a configuration runs several Python functions.
+        order = [numbers.get(labels.get(index, ""), -1) for index in range(len(labels))]
         if sorted(order) != list(range(len(numbers))):
             raise ValueError(f"id2label does not fit the tags {list(self.tags)}; when loading, {_LABEL_ADVICE}.")
         return order

@@ -74,9 +74,8 @@ class DCNForTokenClassification(SegmentationModel):
                 loss = loss + self._crossing_loss(scores, odds[:, 0], labels, inputs["heads"] == 0)
             if self.config.pos_tags:
                 loss = loss + self.tagger.loss(inputs, packing, labels * inputs.get("is_tagged", 1))
-        if self.config.exit_margin:
-            early_scores = odds * _EARLY_SCORES.to(odds)
-            scores = torch.where(odds.abs() > self.config.exit_margin, early_scores, scores)
+        if margin := self.config.exit_margin:
+            scores = torch.where(odds.abs() > margin, odds * _EARLY_SCORES.to(odds), scores)
         return scores, loss
 
     def _run_heads(self, last: torch.Tensor, first: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:

@@ -34,6 +34,7 @@ class Packing:
         self.rows, columns = mask.nonzero(as_tuple=True)
         self.places = columns.add(self.rows, alpha=mask.shape[1])
         self._reach = 0  # Of the widest window so far, which serves the narrower ones.
+        self._tap_rows: dict[range, torch.Tensor] = {}
 
     def pack(self, values: torch.Tensor) -> torch.Tensor:
         """From (batch, tokens) to (characters,)."""
@@ -67,6 +68,13 @@ class Packing:
             self._reach, self._window = reach, spaced.unfold(0, 2 * reach + 1, 1).index_select(0, starts)
         return self._window.narrow(1, self._reach + offsets.start, len(offsets))
 
+    def taps(self, values: torch.Tensor, offsets: range) -> torch.Tensor:
+        """The rows of `values` in each character's window, side by side, with zeros beyond its text."""
+        if offsets not in self._tap_rows:
+            self._tap_rows[offsets] = self.window(offsets).flatten()
+        rows = torch.constant_pad_nd(values, (0, 0, 1, 0)).index_select(0, self._tap_rows[offsets])
+        return rows.view(-1, len(offsets) * values.shape[1])
+
 
 class Linear(nn.Linear):
     """In half precision a CPU compiles a kernel for each number of rows, so this keeps to a few such numbers."""
@@ -85,8 +93,7 @@ class Convolution(Linear):
         self.offsets = offsets
 
     def forward(self, values: torch.Tensor, packing: Packing) -> torch.Tensor:  # type: ignore[override]
-        taps = pad(values, (0, 0, 1, 0)).index_select(0, packing.window(self.offsets).flatten())
-        return super().forward(taps.view(-1, self.in_features))
+        return super().forward(packing.taps(values, self.offsets))
 
 
 class Block(nn.Module):
@@ -99,9 +106,9 @@ class Block(nn.Module):
         self.norm = nn.BatchNorm1d(config.hidden_size, BATCH_NORM_EPSILON) if config.batch_norm else None
 
     def forward(self, values: torch.Tensor, packing: Packing) -> torch.Tensor:
-        values = self.convolution(values, packing)
-        if self.norm is not None and (len(values) > 1 or not self.training):  # One row has no variance.
-            values = self.norm(values)
+        values, norm = self.convolution(values, packing), self.norm
+        if norm is not None and not (self.training and len(values) < 2):  # One row has no variance.
+            values = norm(values)
         return packing.collect_hidden(values.relu())
 
 
@@ -132,7 +139,8 @@ class LexiconEmbedding(nn.Module):
 
     def forward(self, lexicon_ids: torch.Tensor, hidden: torch.Tensor | None, packing: Packing) -> torch.Tensor:
         words = lexicon_ids.unsqueeze(1) >> _CLASS_SHIFTS.to(lexicon_ids) & (1 << LEXICON_CLASS_BITS) - 1
-        words = drop_rows(words.view(-1), self.dropout, self.training).view_as(words)
+        if self.training:
+            words = drop_rows(words.view(-1), self.dropout, self.training).view_as(words)
         if hidden is not None:
             covers = [torch.stack([hidden.roll(-place) for place in range(n)]).any(dim=0) for n in LEXICON_LENGTHS]
             words = words * ~torch.stack(covers, dim=1)

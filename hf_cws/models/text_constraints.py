@@ -6,29 +6,53 @@ suggested one of n characters. It holds 0, UNTAGGED_ENTRY, or that plus the numb
 """
 
 from collections.abc import Mapping
+from functools import cache
+from itertools import product
 
 import numpy as np
 
-from .text_characters import OTHER, character_kinds, code_points
+from .text_characters import OTHER, SPACE, character_kinds, code_points
 from .text_rules import CUT, FREE, JOIN, VERDICT, mark_gaps
 from .text_user_matching import CLAIMED, MAX_SUGGESTED_LENGTH, match_user_words
 from .text_user_words import UserWords
 
 GIVEN_SHIFT, SHAPE_SHIFT, ENTRY_SHIFT, ENTRY_BITS = 2, 4, 6, 8
 UNTAGGED_ENTRY = 1
+_PLAIN_SAMPLES = list(map(ord, "好。 "))  # Nearly all of Chinese text is of these three kinds.
+_INTRICATE = 0xFF  # In place of a verdict, before a character that is not plain.
+_BEFORE_A_TEXT = np.array([SPACE], np.uint8)
+
+
+def _marked(codes: list[int]) -> list[int]:
+    gaps = [FREE] * len(codes)
+    mark_gaps(codes, len(codes), character_kinds().data, gaps)
+    return gaps
+
+
+@cache
+def _plain_gaps() -> np.ndarray:
+    """The verdict between two plain characters, by their kinds, which are all that it depends on."""
+    table, kinds = np.full((256, 256), _INTRICATE, np.uint8), character_kinds()
+    table[:, kinds[_PLAIN_SAMPLES]] = FREE
+    for first, second in product(_PLAIN_SAMPLES, repeat=2):
+        table[kinds[first], kinds[second]] = _marked([first, second])[1]
+    return table
 
 
 def rule_gaps(codes: np.ndarray) -> np.ndarray:
-    """What `mark_gaps` gives. No rule reaches past the ends of a run of Han characters, so it is shown only those."""
-    is_ruled = character_kinds()[codes] != OTHER
-    is_shown = is_ruled.copy()
-    is_shown[1:] |= is_ruled[:-1]
-    is_shown[:-1] |= is_ruled[1:]
-    is_shown[:1] = True
-    shown = codes[is_shown].tolist()
-    marked, gaps = [FREE] * len(shown), np.full(len(codes), FREE, np.uint8)
-    mark_gaps(shown, len(shown), character_kinds().data, marked)
-    gaps[is_shown] = marked
+    """What `mark_gaps` gives, but quicker in Python.
+
+    No rule reaches past a Han character, so it is shown only the runs between two that are not all plain.
+    """
+    kinds = np.concatenate([_BEFORE_A_TEXT, character_kinds()[codes]])
+    gaps = _plain_gaps()[kinds[:-1], kinds[1:]]
+    if (is_intricate := gaps == _INTRICATE).any():
+        runs = (kinds[:-1] == OTHER).cumsum()  # Each ends with its Han character.
+        is_ruled = np.zeros(runs[-1] + 1, bool)
+        is_ruled[runs[is_intricate]] = True
+        is_ruled = is_ruled[runs]
+        is_shown = is_ruled | np.append(is_ruled[1:], False)
+        gaps[is_ruled] = np.array(_marked(codes[is_shown].tolist()))[is_ruled[is_shown]]
     return gaps
 
 

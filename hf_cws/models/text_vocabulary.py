@@ -30,6 +30,7 @@ LEXICON_LENGTHS = (2, 3, 4)
 # A lexicon word's class is 1 + tag * LEXICON_FREQUENCIES + frequency band.
 LEXICON_TAGS, LEXICON_FREQUENCIES = 24, 5
 LEXICON_CLASS_BITS = 8
+_LONGEST = max(LEXICON_LENGTHS)
 _STORED_FORM = {
     "characters": ("uint32", 1),
     "character_symbols": ("uint16", 1),
@@ -50,14 +51,11 @@ def pack(symbols: np.ndarray, size: int) -> np.ndarray:
 
 
 def _find(keys: np.ndarray, values: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """The value of each query among the sorted `keys`, or 0."""
+    """The value of each query among the sorted `keys`, or 0. Queries that are roughly in order stay in the cache."""
     if not len(keys):
-        return np.zeros(len(queries), values.dtype)
-    order = queries.argsort()  # Searching in order stays in the cache.
-    queries, found = queries[order], np.empty(len(queries), values.dtype)
-    slots = np.minimum(keys.searchsorted(queries), len(keys) - 1)
-    found[order] = values[slots] * (keys[slots] == queries)
-    return found
+        return np.zeros(queries.shape, values.dtype)
+    slots = keys.searchsorted(queries)
+    return values.take(slots, mode="clip") * (keys.take(slots, mode="clip") == queries)
 
 
 @dataclass(eq=False)
@@ -146,11 +144,14 @@ class Vocabulary:
         The bigram is the one that starts at the position. `lexicon_ids` packs the classes of the
         words of 2, 3 and 4 characters that start there, the shortest lowest.
         """
-        bigram_ids, lexicon_ids = np.zeros((2, len(symbols)), np.int32)
-        bigram_ids[:-1] = _find(*self._sorted_bigrams, pack(symbols, 2))
-        for slot, size in enumerate(LEXICON_LENGTHS if len(self.lexicon) else ()):
-            classes = self.classes_of(pack(symbols, size)).astype(np.int32)
-            lexicon_ids[: len(classes)] |= classes << slot * LEXICON_CLASS_BITS
+        keys = pack(np.concatenate([symbols, np.zeros(_LONGEST - 1, symbols.dtype)]), _LONGEST)
+        order = np.sort(keys >> 32 << 32 | np.arange(len(keys), dtype=np.uint64)).astype(np.uint32)  # By first pair.
+        keys, (bigram_ids, lexicon_ids) = keys.take(order), np.empty((2, len(symbols)), np.int32)
+        bigram_ids[order] = _find(*self._sorted_bigrams, keys >> (_LONGEST - 2) * SYMBOL_BITS)
+        lexicon_ids[order] = sum(
+            self.classes_of(keys >> (_LONGEST - size) * SYMBOL_BITS).astype(np.int32) << slot * LEXICON_CLASS_BITS
+            for slot, size in enumerate(LEXICON_LENGTHS)
+        )
         lexicon_ids[symbols == PADDING] = 0
         unigram_ids = self.unigram_rows[symbols].astype(np.int32)
         return {"unigram_ids": unigram_ids, "bigram_ids": bigram_ids, "lexicon_ids": lexicon_ids}

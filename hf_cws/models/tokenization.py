@@ -32,23 +32,18 @@ def _write_words(path: Path, words: UserWords) -> None:
     path.write_text(json.dumps(words.__getstate__()), encoding="utf-8")
 
 
-def _locate(encoding: Encoding, words: Sequence[str], start: int, length: int) -> tuple[int, int, int, int]:
-    """The number of tokens, the first that is a character, how many are, and where that first one's features are."""
+def _rows(features: np.ndarray, encoding: Encoding, words: Sequence[str], start: int, length: int) -> np.ndarray:
+    """The features of each token of one encoding, whose text has `length` characters from `start`."""
     is_special = encoding.special_tokens_mask
     count = is_special.count(0)
     first = is_special.index(0) if count else 0
+    if (first, count, len(is_special)) == (1, length, length + 2):  # The usual case: the places around it hold zeros.
+        return features[:, start - 1 : start + length + 1]
     if 0 < count < length:  # Tokens are consecutive characters, even after truncation.
         start += sum(map(len, words[: encoding.token_to_word(first)])) + encoding.offsets[first][0]
-    return len(is_special), first, count, start
-
-
-def _spread(features: np.ndarray, places: list[tuple[int, int, int, int]]) -> tuple[np.ndarray, list[int]]:
-    """The features of every token of a batch, end to end, and the edges of its rows. `places` are from `_locate`."""
-    edges = [0, *accumulate(place[0] for place in places)]
-    values = np.zeros((len(features), edges[-1]), np.int64)
-    for edge, (_, first, count, start) in zip(edges, places, strict=False):
-        values[:, edge + first : edge + first + count] = features[:, start : start + count]
-    return values, edges
+    values = np.zeros((len(features), len(is_special)), features.dtype)
+    values[:, first : first + count] = features[:, start : start + count]
+    return values
 
 
 class CharBigramTokenizer(PreTrainedTokenizerFast):
@@ -175,17 +170,18 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         return constraints
 
     def _features(self, texts: list[str], splits: list[Sequence[str]]) -> tuple[np.ndarray, list[int]]:
-        """FEATURES as a (4, characters) array over all texts, each with one place after it, and where each starts."""
-        joined = "\n".join([*texts, ""])
+        """FEATURES as a (4, characters) array over all texts, with zeros around each, and where each starts."""
+        joined = "\n".join(["", *texts, ""])
         if _SURROGATE.search(joined):
             raise ValueError("The text holds a lone surrogate, which `tokenizers` refuses; Segmenter accepts it.")
-        codes, starts = code_points(joined), [0, *accumulate(len(text) + 1 for text in texts)]
+        codes, starts = code_points(joined), list(accumulate((len(text) + 1 for text in texts), initial=1))
         symbols = self.vocabulary.symbols[codes]
-        symbols[np.array(starts[1:]) - 1] = PADDING
+        symbols[between := np.array(starts) - 1] = PADDING
         constraints = self._constraints(codes, texts, starts) | character_shapes()[codes] << SHAPE_SHIFT
+        constraints[between] = 0
         for words, (start, end) in zip(splits, pairwise(starts), strict=True):
             # A list of single characters is how token-classification tools pass plain text.
-            if any(len(word) > 1 for word in words):
+            if words and any(len(word) > 1 for word in words):
                 constraints[start : end - 1] |= split_constraints(words).astype(np.int64) << GIVEN_SHIFT
         return np.stack([*self.vocabulary.look_up(symbols).values(), constraints]), starts
 
@@ -205,16 +201,15 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         features, starts = self._features(texts, splits)
         batch = super()._encode_plus(items, **kwargs | {"split_special_tokens": True})
         samples = batch.get("overflow_to_sample_mapping", range(len(texts)))
-        places = [
-            _locate(encoding, splits[sample], starts[sample], len(texts[sample]))
+        rows = (
+            _rows(features, encoding, splits[sample], starts[sample], len(texts[sample]))
             for encoding, sample in zip(batch.encodings, samples, strict=True)
-        ]
-        values, edges = _spread(features, places)
+        )
         data = dict(batch)
-        if tensor_type and len({place[0] for place in places}) == 1:  # NumPy reads lists faster than torch does.
+        if tensor_type and len(set(map(len, data["input_ids"]))) == 1:  # NumPy reads lists faster than torch does.
             data |= {name: list(np.array(data[name], np.int64)) for name in data.keys() & self.model_input_names}
-        for name, flat in zip(FEATURES, values if tensor_type else values.tolist(), strict=True):
-            data[name] = [flat[start:end] for start, end in pairwise(edges)]
+        columns = zip(*(rows if tensor_type else map(np.ndarray.tolist, rows)), strict=True)
+        data |= zip(FEATURES, map(list, columns), strict=True)
         if not is_batched and tensor_type is None and not kwargs.get("return_overflowing_tokens"):
             data = {name: rows[0] for name, rows in data.items()}
         return BatchEncoding(data, batch.encodings, tensor_type=tensor_type)
