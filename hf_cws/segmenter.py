@@ -1,6 +1,5 @@
 """The everyday API: segment and tag text on the compiled engine, without torch."""
 
-import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -116,8 +115,7 @@ class Segmenter:
     @property
     def user_words(self) -> UserWords:
         """A copy of the user dictionary, which `from_pretrained` and `load_user_words` accept."""
-        with self._runner.editing() as words:
-            return copy.copy(words)
+        return self._runner.copy_of_user_words()
 
     def cut(self, text: str, *, drop_stop_words: bool = False) -> list[str]:
         """The words of `text`: every character but whitespace, once and in order.

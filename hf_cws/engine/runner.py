@@ -1,5 +1,6 @@
 """The Python side of the kernels: a model with a user's dictionary, and the threads that run them."""
 
+import copy
 import ctypes
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -82,6 +83,10 @@ class Runner:
         with self._lock:
             self.ready.clear()
             yield self.user_words
+
+    def copy_of_user_words(self) -> UserWords:
+        with self._lock:
+            return copy.copy(self.user_words)
 
     def tag_names(self, mode: int) -> list[str]:
         """What each number means that a kernel has given so far as a tag."""

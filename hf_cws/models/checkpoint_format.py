@@ -1,7 +1,10 @@
 """What both readers of a checkpoint, torch and the engine, must agree on."""
 
 import json
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 FORMAT_VERSION = 2  # It only added settings and weights, so format 1 is read as it is.
@@ -71,3 +74,10 @@ def head_index(standards: Sequence[str], standard: str | None) -> int:
     if standard is not None and standard not in standards:
         raise ValueError(f"This model has no standard {standard!r}; choose from: {', '.join(standards)}.")
     return 0 if standard is None else list(standards).index(standard)
+
+
+def follow_umask(folder: Path) -> None:
+    """safetensors makes files that only their owner can read; give them the mode that config.json got."""
+    for weights in folder.glob("*.safetensors"):
+        with suppress(OSError):  # Some file systems have no modes, and only the main process saves a configuration.
+            shutil.copymode(folder / "config.json", weights)

@@ -1,7 +1,6 @@
 """What both models share: their inputs, and the passage between B/M/E/S inside and B/I labels outside."""
 
-import shutil
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
 
-from .checkpoint_format import DCN_TYPE, check_weights, damaged, head_index, known_tags
+from .checkpoint_format import DCN_TYPE, check_weights, damaged, follow_umask, head_index, known_tags
 from .network_decoding import has_suggestions, with_fixed_tags, with_suggestions
 from .network_labels import IGNORED, OUTSIDE, complete_labels
 from .network_layers import LexiconEmbedding, Packing, PositionEmbedding
@@ -76,12 +75,9 @@ class SegmentationModel(PreTrainedModel):
         return (model, report) if output_loading_info else model
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
-        """As the stock method, but the weights are as readable as config.json: safetensors ignores the umask."""
+        """As the stock method, but the weights are as readable as config.json."""
         super().save_pretrained(save_directory, *args, **kwargs)
-        if (config_file := Path(save_directory, "config.json")).exists():
-            for weights in config_file.parent.glob("model*.safetensors"):
-                with suppress(OSError):  # Some file systems have no modes.
-                    shutil.copymode(config_file, weights)
+        follow_umask(Path(save_directory))
 
     def get_input_embeddings(self) -> nn.Module:
         return self.embedding.unigrams

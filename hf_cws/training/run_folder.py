@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..models.checkpoint_format import follow_umask
 from ..records import RECORD_FILE, read_record, write_record
 
 _STATE_FOLDER = "checkpoints"
@@ -17,12 +18,6 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}  # What system
 
 def _entries(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.name not in _LITTER) if folder.exists() else []
-
-
-def follow_umask(folder: Path) -> None:
-    """safetensors makes files that only their owner can read; give them the mode that config.json got."""
-    for weights in folder.glob("*.safetensors"):
-        shutil.copymode(folder / "config.json", weights)
 
 
 class RunFolder:

@@ -11,11 +11,11 @@ from huggingface_hub import create_branch
 from torch.utils.data import DataLoader
 from transformers import Trainer, TrainingArguments
 
+from ..models.checkpoint_format import follow_umask
 from ..settings import check_options
 from .data.batches import Batches, Examples
 from .optimizer import LazyAdamW
 from .recipe import Recipe
-from .run_folder import follow_umask
 
 _TIE_BREAK = 1e-12
 
