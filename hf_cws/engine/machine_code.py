@@ -30,7 +30,7 @@ _loaded: dict[str, int] = {}
 
 
 def address_of(array: np.ndarray) -> int:
-    return int(array.__array_interface__["data"][0])
+    return array.ctypes.data
 
 
 def aligned_zeros(shape: tuple[int, ...], kind: Any) -> np.ndarray:

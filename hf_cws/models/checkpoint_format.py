@@ -78,6 +78,6 @@ def head_index(standards: Sequence[str], standard: str | None) -> int:
 
 def follow_umask(folder: Path) -> None:
     """safetensors makes files that only their owner can read; give them the mode that config.json got."""
-    for weights in folder.glob("*.safetensors"):
+    for weights in folder.glob("model*.safetensors"):
         with suppress(OSError):  # Some file systems have no modes, and only the main process saves a configuration.
             shutil.copymode(folder / "config.json", weights)

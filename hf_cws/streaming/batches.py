@@ -22,11 +22,14 @@ class TokenArrays:
     spans: np.ndarray
     tags: Taken | None
 
-    def listed(self, separator: str, *columns: Column) -> Strings:
-        """For each text, the columns of each of its tokens, with `separator` between tokens."""
+    def listed(self, separator: str, *columns: Column, ending: Callable[[str | None], str]) -> Strings:
+        """For each text, the columns of each token and the `ending` for its tag, with `separator` between tokens."""
+        names = self.tags.strings.to_list() if self.tags else [None]
+        endings = Strings.of(ending(name) + after for name in names for after in ("", separator))
         has_next = np.ones(len(self.words) + 1, np.int64)
         has_next[self.rows] = 0
-        return join(len(self.words), *columns, Strings.of(["", separator]).take(has_next[1:])).merged(self.rows)
+        choices = has_next[1:] + 2 * self.tags.indices if self.tags else has_next[1:]
+        return join(len(self.words), *columns, endings.take(choices)).merged(self.rows)
 
     def without_stop_words(self) -> "TokenArrays":
         kept = np.flatnonzero(list(map(is_content, self.words.to_list())))

@@ -16,18 +16,14 @@ _JSON_ESCAPES = {
 
 def spaced_words(tokens: TokenArrays) -> Strings:
     """Each text's words, or word/tag pairs, with spaces between."""
-    return tokens.listed(" ", tokens.words, *(("/", tokens.tags) if tokens.tags else ()))
+    return tokens.listed(" ", tokens.words, ending=lambda tag: "" if tag is None else f"/{tag}")
 
 
 def json_objects(tokens: TokenArrays) -> Strings:
     """What stands between the brackets of each text's list of tokens."""
     words, (starts, ends) = tokens.words.replaced(_JSON_ESCAPES), tokens.spans.T
-    ending: tuple[Column, ...] = ("}",)
-    if tokens.tags:
-        ending = (
-            Strings.of(f', "pos": {to_json(tag)}}}' for tag in tokens.tags.strings.to_list()).take(tokens.tags.indices),
-        )
-    return tokens.listed(", ", '{"text": "', words, '", "start": ', starts, ', "end": ', ends, *ending)
+    columns = '{"text": "', words, '", "start": ', starts, ', "end": ', ends
+    return tokens.listed(", ", *columns, ending=lambda tag: "}" if tag is None else f', "pos": {to_json(tag)}}}')
 
 
 def as_plain(texts: Strings, tokens: TokenArrays, texts_before: int) -> Strings:
