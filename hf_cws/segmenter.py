@@ -28,7 +28,7 @@ Tagset = Literal["upos"] | None
 UserWordSource = UserWords | Iterable[str | tuple[str, Any]] | Mapping[str, str | None] | str | os.PathLike[str]
 
 
-def _mode_bits(mode: str) -> int:
+def mode_bits(mode: str) -> int:
     if mode not in ("default", "search"):
         raise ValueError(f"Unknown mode {mode!r}; choose 'default' or 'search'.")
     return SEARCH if mode == "search" else WORDS
@@ -132,11 +132,11 @@ class Segmenter:
 
     def cut_batch(self, texts: Iterable[str], mode: Mode = "default", *, drop_stop_words: bool = False) -> Any:
         """A list with `cut`, or `cut_for_search`, of each text. A pandas Series gives a Series."""
-        return self._batch(texts, "cut", _mode_bits(mode), drop_stop_words)
+        return self._batch(texts, "cut", mode_bits(mode), drop_stop_words)
 
     def cut_arrow(self, texts: "Arrow", mode: Mode = "default") -> "Arrow":
         """Arrow strings in, Arrow lists of strings out. Nulls stay null."""
-        return self._arrow(texts, _mode_bits(mode))
+        return self._arrow(texts, mode_bits(mode))
 
     def tokenize(
         self, text: str, mode: Mode = "default", *, tags: bool | None = None, drop_stop_words: bool = False
@@ -232,13 +232,13 @@ class Segmenter:
         """Whole lines in, and the UTF-8 of the same lines with spaces between words out."""
         data = np.frombuffer(lines.encode(), np.uint8)
         offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
-        return [words.data.data for words in self._runner.utf8(data, offsets, _mode_bits(mode), threads, as_lines=True)]
+        return [words.data.data for words in self._runner.utf8(data, offsets, mode_bits(mode), threads, as_lines=True)]
 
     def _flat_tokens(
         self, data: np.ndarray, offsets: np.ndarray, mode: Mode, tags: bool, tagset: Tagset = None, threads: int = 1
     ) -> tuple[list[Words], list[str]]:
         """Tokenize the UTF-8 between int64 byte `offsets` into arrays. Also returns the names of the tags' numbers."""
-        bits = TOKENS | _mode_bits(mode) | (tags and self._tag_bits(tagset))
+        bits = TOKENS | mode_bits(mode) | (tags and self._tag_bits(tagset))
         return self._runner.utf8(data, offsets, bits, threads, as_lines=False), self._runner.tag_names(bits)
 
     def _require_tags(self) -> None:
@@ -252,7 +252,7 @@ class Segmenter:
         return TAGGED | UNIVERSAL if tagset else TAGGED
 
     def _token_bits(self, mode: Mode, tags: bool | None) -> int:
-        return _mode_bits(mode) | (self._token_mode if tags is None else TOKENS | (tags and self._tag_bits(None)))
+        return mode_bits(mode) | (self._token_mode if tags is None else TOKENS | (tags and self._tag_bits(None)))
 
     def _batch(self, texts: Iterable[str], method: str, bits: int, drop_stop_words: bool = False) -> Any:
         def work(texts: list[str], lengths: list[int]) -> list[Any]:

@@ -36,7 +36,8 @@ KEPT_BITS, KEPT_TOKENS = 15, 4096
 WORDS, PAIRS, TOKENS = 0, 1, 2
 TAGGED, UNIVERSAL = 4, 8  # Whether it has a tag, and whether that is named as in Universal Dependencies.
 SEARCH, LEXICON = 16, 32  # Search mode's terms, or every dictionary word, in place of the words.
-BATCH = 64
+SHORTEST_FIRST = 64  # With SEARCH and no tags: jieba's order, in which a word follows the terms inside it.
+BATCH = 128
 FAILED, NO_ROOM = -1, -2  # In place of a count. A failure is a lack of memory, unless an exception is set.
 
 LONGEST_WORD = 4  # Of the lexicon: as many symbols as a key holds.

@@ -1,6 +1,7 @@
 """jieba stops making a deleted word, and leaves alone the words that hold it or overlap it."""
 
 from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
 
 from ..tokens import Token
@@ -20,9 +21,10 @@ class DeletedWords(dict[str, list[str]]):
         """The same list if it has no deleted word. A term inside a longer one needs no pieces."""
         if not self or self.keys().isdisjoint(map(itemgetter(0), tokens)):
             return tokens
-        kept, reach = set(), 0
-        for word, start, end, _ in sorted(tokens, key=lambda token: (token.start, -token.end)):
-            if word not in self or end > reach:
-                kept |= set(self._pieces(word, start))
-            reach = max(reach, end)
-        return sorted(kept, key=itemgetter(1, 2))
+        inner, reach = set(), 0
+        for token in sorted(tokens, key=lambda token: (token.start, -token.end)):
+            if token.text in self and token.end <= reach:
+                inner.add(token)
+            reach = max(reach, token.end)
+        pieces = (self._pieces(token.text, token.start) for token in tokens if token not in inner)
+        return list(dict.fromkeys(chain.from_iterable(pieces)))

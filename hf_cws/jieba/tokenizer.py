@@ -8,10 +8,10 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
-from ..engine.layout import LEXICON, SEARCH, TOKENS
+from ..engine.layout import LEXICON, SEARCH, SHORTEST_FIRST, TOKENS, WORDS
 from ..locks import fork_safe_lock
 from ..models.text_dictionary_file import dictionary_lines, parse_user_words
-from ..segmenter import Segmenter
+from ..segmenter import Segmenter, mode_bits
 from ..tokens import Token
 from .deleted_words import DeletedWords
 
@@ -19,7 +19,8 @@ Text = str | bytes
 FilePath = str | os.PathLike[str]
 
 _WHITESPACE = re.compile(r"\r\n|\s")
-_WORD = itemgetter(0)
+_WORD, _SPAN = itemgetter(0), itemgetter(0, 1, 2)
+_SEARCH, _EVERY_WORD = SEARCH | SHORTEST_FIRST, SEARCH | LEXICON
 _loading = fork_safe_lock()
 
 
@@ -44,19 +45,6 @@ def with_whitespace(text: str, tokens: list[Token]) -> list[Token]:
             done = token[2]
         filled.append(token)
     return filled[:-1]
-
-
-def _shortest_first(tokens: list[Token]) -> list[Token]:
-    """jieba's order for search: each word comes after the terms inside it."""
-    keyed, first, reach = [], 0, 0
-    for token in tokens:
-        word, start, end, _ = token
-        if start >= reach:
-            first = start
-        if end > reach:
-            reach = end
-        keyed.append((first, len(word), start, token))
-    return [entry[3] for entry in sorted(keyed)]
 
 
 class Tokenizer:
@@ -102,12 +90,7 @@ class Tokenizer:
 
     def lcut(self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False) -> list[str]:
         """The words and the whitespace. `cut_all` adds every dictionary word, in place of its characters."""
-        text = as_text(sentence)
-        if cut_all:
-            return self._every_word(text)
-        if isinstance(text, str) and _WHITESPACE.search(text):
-            return list(map(_WORD, self._tokens(text)))
-        return self._words(text)
+        return self._words_and_whitespace(as_text(sentence), _EVERY_WORD if cut_all else WORDS)
 
     def cut_for_search(self, sentence: Text, HMM: bool = True) -> Iterator[str]:
         """A generator of `lcut_for_search`'s terms."""
@@ -115,28 +98,33 @@ class Tokenizer:
 
     def lcut_for_search(self, sentence: Text, HMM: bool = True) -> list[str]:
         """The words and the whitespace, each word after the shorter terms inside it."""
-        return list(map(_WORD, self._tokens(as_text(sentence), "search")))
+        return self._words_and_whitespace(as_text(sentence), _SEARCH)
 
     def tokenize(self, unicode_sentence: str, mode: str = "default", HMM: bool = True) -> Iterator[tuple[Any, ...]]:
         """A generator of (word, start, end)."""
-        yield from map(itemgetter(0, 1, 2), self._tokens(unicode_sentence, mode))
+        tokens = self._tokens(unicode_sentence, _SEARCH if mode_bits(mode) == SEARCH else WORDS)
+        yield from map(_SPAN, with_whitespace(unicode_sentence, tokens))
 
-    def _words(self, text: str) -> list[str]:
-        words = self.segmenter.cut(text)
+    def _run(self, text: str, mode: int) -> list[Any]:
+        runner = self.segmenter._runner
+        return (runner.ready.get(mode) or runner.function(mode))(text)
+
+    def _tokens(self, text: str, mode: int) -> list[Token]:
+        tokens = self._run(text, mode | TOKENS)
+        if (kept := self._deleted.without(tokens)) is not tokens and mode & LEXICON:
+            kept.sort(key=itemgetter(1, 2))
+        return kept
+
+    def _words(self, text: str, mode: int = WORDS) -> list[str]:
+        words = self._run(text, mode)
         if self._deleted and not self._deleted.keys().isdisjoint(words):
-            return list(map(_WORD, self._deleted.without(self.segmenter.tokenize(text))))
+            return list(map(_WORD, self._tokens(text, mode)))
         return words
 
-    def _tokens(self, text: str, mode: Any = "default") -> list[Token]:
-        tokens = self._deleted.without(self.segmenter.tokenize(text, mode, tags=False))
-        return with_whitespace(text, _shortest_first(tokens) if mode == "search" else tokens)
-
-    def _every_word(self, text: str) -> list[str]:
-        function = self.segmenter._runner.function
-        if self._deleted or (isinstance(text, str) and _WHITESPACE.search(text)):
-            tokens = self._deleted.without(function(TOKENS | SEARCH | LEXICON)(text))
-            return list(map(_WORD, with_whitespace(text, tokens)))
-        return function(SEARCH | LEXICON)(text)
+    def _words_and_whitespace(self, text: str, mode: int) -> list[str]:
+        if isinstance(text, str) and _WHITESPACE.search(text):
+            return list(map(_WORD, with_whitespace(text, self._tokens(text, mode))))
+        return self._words(text, mode)
 
     def load_userdict(self, f: FilePath | Iterable[Text], *, encoding: str = "utf-8") -> None:
         """Add the entries of a dictionary: a path in `encoding`, an open file, or its lines."""

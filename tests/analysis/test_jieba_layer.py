@@ -2,6 +2,7 @@ import copy
 import inspect
 import io
 import pickle
+from bisect import bisect
 
 import pytest
 from helpers import run_python
@@ -68,6 +69,17 @@ def test_cutting_gives_generators_and_keeps_whitespace():
         jieba.lcut("我们".encode("gbk"))
     with pytest.raises(TypeError, match="float"):
         jieba.lcut(float("nan"))
+
+
+@given(
+    st.lists(st.sampled_from(["中华人民共和国", "科学院", "在", "http://a.bc/def/g-hi/", "自然语言处理"]), max_size=40)
+)
+def test_search_orders_each_words_terms_by_length_and_then_by_start(segmenter, parts):
+    text = "".join(parts)
+    starts = [token.start for token in segmenter.tokenize(text)]
+    terms = [token[:3] for token in segmenter.tokenize(text, "search")]
+    terms.sort(key=lambda term: (bisect(starts, term[1]), len(term[0]), term[1]))
+    assert list(jieba.tokenize(text, "search")) == terms
 
 
 def test_search_lists_a_word_after_its_parts_and_full_mode_lists_all_by_start():

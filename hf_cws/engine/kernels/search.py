@@ -9,7 +9,7 @@ from ...models.text_rules import CUT, JOIN, SEALED, VERDICT
 from ...models.text_shapes import DIGIT_SHAPE, HAN_SHAPE, SYMBOL_SHAPE
 from ...models.text_user_matching import ROOT, follow, is_word_entry
 from ...models.text_vocabulary import SYMBOL_BITS
-from ..layout import FAILED, LONGEST_WORD, SEARCH
+from ..layout import FAILED, LONGEST_WORD, SEARCH, SHORTEST_FIRST
 from .compiling import kernel
 from .lexicon import word_class
 from .native import (
@@ -137,27 +137,56 @@ def _cut_alone(job_address: int, codes: Pointer, spans: Pointer, words: int) -> 
     return memory, gaps if settle_texts(job_address, copies, offsets, count, gaps, copies + 4 * total, 0) else 0
 
 
+@kernel
+def _add_lone_words(
+    job: Record, codes: Pointer, gaps: Pointer, alone: Pointer, span: Pointer, terms: Pointer, count: int, room: int
+) -> int:
+    """Add the words that a long one is cut into when it stands `alone`, and the terms inside those."""
+    first, last = span
+    end = last
+    for start in range(last - 1, first - 1, -1):
+        verdict = alone[start - first] & VERDICT
+        if verdict == CUT and end - start < last - first:
+            count = _insert(terms, count, room, start, end)
+            if end - start > 2:
+                count = _add_inner_terms(job, codes, gaps, start, end, terms, count, room)
+        end = end if verdict == JOIN else start
+    return count
+
+
+@kernel
+def _sort_by_length(terms: Pointer, count: int) -> None:
+    """And then by start. It is a Shell sort, since a long URL may have very many parts."""
+    step = count
+    while step > 1:
+        step = step // 3 | 1
+        for index in range(step, count):
+            start, end, place = terms[2 * index], terms[2 * index + 1], index
+            while place >= step:
+                other = advance(terms, 2 * (place - step))
+                if (other[1] - other[0], other[0]) < (end - start, start):
+                    break
+                terms[2 * place], terms[2 * place + 1] = other[0], other[1]
+                place -= step
+            terms[2 * place], terms[2 * place + 1] = start, end
+
+
 def search_stage(job_address: int, codes: int, gaps: int, spans: int, words: int, output: int, room: int) -> int:
     """Each word, the terms inside it, and the words that it is cut into when it stands alone, as in a query."""
     job, terms, count = job_at(job_address), int32s(output), 0
     memory, lone_gaps = _cut_alone(job_address, uint32s(codes), int32s(spans), words)
     offsets = int64s(memory)
     for word in range(words if lone_gaps else 0):
-        first, last = wide(int32s(spans)[2 * word]), wide(int32s(spans)[2 * word + 1])
+        first, last, before = wide(int32s(spans)[2 * word]), wide(int32s(spans)[2 * word + 1]), count
         count = _insert(terms, count, room, first, last)
         if last - first <= 2:
             continue
         count = _add_inner_terms(job, uint32s(codes), uint8s(gaps), first, last, terms, count, room)
-        if not _may_be_query(last - first):
-            continue
-        alone, offsets, end = uint8s(lone_gaps + offsets[0]), advance(offsets, 1), last
-        for start in range(last - 1, first - 1, -1):
-            verdict = alone[start - first] & VERDICT
-            if verdict == CUT and end - start < last - first:
-                count = _insert(terms, count, room, start, end)
-                if end - start > 2:
-                    count = _add_inner_terms(job, uint32s(codes), uint8s(gaps), start, end, terms, count, room)
-            end = end if verdict == JOIN else start
+        if _may_be_query(last - first):
+            alone, offsets = uint8s(lone_gaps + offsets[0]), advance(offsets, 1)
+            count = _add_lone_words(job, uint32s(codes), uint8s(gaps), alone, (first, last), terms, count, room)
+        if job.mode & SHORTEST_FIRST and count <= room:
+            _sort_by_length(advance(terms, 2 * before), count - before)
     release(memory)
     return count if lone_gaps else FAILED
 
