@@ -5,6 +5,7 @@ helped by repetition within a pass.
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -22,12 +23,12 @@ from benchmark_command_line import command_line
 from benchmark_start_up import PEAK_MEMORY, python, start_up
 from benchmark_transformers import through_transformers
 from compare import PEERS, load_peer
-from racing import Row, loop, measure, race, seconds, slices
+from racing import Row, keeping, loop, measure, race, seconds, slices
 
 from hf_cws import Segmenter
 from hf_cws.corpora.catalogue import find_source
 from hf_cws.hardware import processor_name, usable_cores
-from hf_cws.locating import DEFAULT_SEGMENTER, bundled_names
+from hf_cws.locating import BUNDLED, DEFAULT_SEGMENTER, bundled_names
 from hf_cws.records import read_record, write_record
 
 RESULTS = Path(__file__).parent.parent / "results" / "benchmark.json"
@@ -67,9 +68,14 @@ def one_core(sentences: list[str]) -> Iterator[Row]:
 
 def batches(sentences: list[str]) -> Iterator[Row]:
     one, every = Segmenter.from_pretrained(threads=1), Segmenter.from_pretrained()
+    for method in ("cut", "tokenize", "tag"):
+        alone, peer = partial(getattr(one, f"{method}_batch"), sentences), keeping(getattr(rjieba, method), sentences)
+        alone()
+        yield race(f"{method}_batch, one core", sentences, alone, f"a list of rjieba.{method}'s results", peer)
+    together, alone = (partial(own.cut_batch, sentences) for own in (every, one))
+    yield race(f"cut_batch, {every.threads} cores", sentences, together, "the same on one core", alone)
     array = pa.array(sentences)
     calls: dict[str, tuple[Callable[[Segmenter], object], str]] = {
-        "cut_batch": (lambda own: own.cut_batch(sentences), "cut"),
         "cut_arrow": (lambda own: own.cut_arrow(array), "cut"),
         "cut_arrow, search mode": (lambda own: own.cut_arrow(array, "search"), "cut_for_search"),
         "tokenize_arrow": (lambda own: own.tokenize_arrow(array), "tokenize"),
@@ -137,6 +143,7 @@ def main() -> None:
     parser.add_argument("--results", type=Path, default=RESULTS)
     args = parser.parse_args()
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    compileall.compile_dir(BUNDLED.parent, quiet=1)  # As pip does for an installed package, and did for the peers.
     texts = (row.text for name in SETS for row in find_source(name, args.data_dir).sentences())
     sentences = [sentence for text in texts for sentence in text.replace("。", "。\n").splitlines()]
     groups: dict[str, Callable[[list[str]], Iterator[Row]]] = {

@@ -25,6 +25,10 @@ def loop(function: Callable[[str], object], texts: Sequence[str]) -> Job:
     return job
 
 
+def keeping(function: Callable[[str], object], texts: Sequence[str]) -> Job:
+    return lambda: list(map(function, texts))
+
+
 def race(name: str, texts: Sequence[str], ours: Job, peer_name: str, peer: Job, passes: int = PASSES) -> Row:
     """Each pass times both, so that a slow spell of the machine falls on both sides of a ratio."""
     pairs, millions = [(seconds(ours), seconds(peer)) for _ in range(passes)], sum(map(len, texts)) / 1e6
