@@ -24,6 +24,7 @@ Sizes = tuple[int, int, int]
 
 _LAYER_BYTES = LAYER.itemsize
 _MASKED_INPUTS = 128  # As many as have a bit for each pair in one int64.
+_SPARSE_GROUPS = min(64 // LANES, 4)  # The bundled POS heads have 64 outputs. LLVM drops sums that are not stored.
 
 
 @kernel
@@ -124,7 +125,7 @@ def apply_sparse_layer(layer: Record, source: Pointer, target: Pointer, length: 
     width, stride, lowest, weights = layer.input_width, layer.output_width, layer.lowest, int16s(layer.weights)
     depth, source = layer.taps * width, _padded_with_zeros(source, length, layer.taps, width)
     scales, biases = int32s(layer.scales), int32s(layer.biases)
-    for a in range(0, layer.output_count, 4 * LANES):
+    for a in range(0, layer.output_count, _SPARSE_GROUPS * LANES):
         b, c, d = min(a + LANES, stride - LANES), min(a + 2 * LANES, stride - LANES), min(a + 3 * LANES, stride - LANES)
         group_a, group_b = advance(weights, a * depth), advance(weights, b * depth)
         group_c, group_d = advance(weights, c * depth), advance(weights, d * depth)
@@ -143,5 +144,5 @@ def apply_sparse_layer(layer: Record, source: Pointer, target: Pointer, length: 
                     sum_b = add(sum_b, multiply_pairs(load_weights(group_b, at * LANES), pair))
                     sum_c = add(sum_c, multiply_pairs(load_weights(group_c, at * LANES), pair))
                     sum_d = add(sum_d, multiply_pairs(load_weights(group_d, at * LANES), pair))
-            for output, sums in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
+            for output, sums in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d))[:_SPARSE_GROUPS]:
                 store(outputs, output, at_least(rescale(sums, load_sums(scales, output)), lowest))
