@@ -75,10 +75,8 @@ def weight_steps(weight: np.ndarray, bias: np.ndarray, probe_sums: np.ndarray) -
     `weight` applies to the int16 inputs as they stand, and the sum starts from `bias`.
     """
     sizes = np.abs(weight)
-    sums = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_by_channel(probe_sums - bias)) + np.abs(
-        bias
-    )
-    steps = np.maximum(sizes.max(axis=1, initial=0) / INT16_LIMIT, sums / SUM_LIMIT)
+    products = np.minimum(sizes.sum(axis=1) * INT16_LIMIT, SUM_HEADROOM * largest_by_channel(probe_sums - bias))
+    steps = np.maximum(sizes.max(axis=1, initial=0) / INT16_LIMIT, (products + np.abs(bias)) / SUM_LIMIT)
     return np.where(steps > 0, steps, 1)
 
 
