@@ -61,7 +61,7 @@ def locate(
 def _check_config(repository: str, content: bytes, teacher: bool) -> None:
     try:
         config = dict(json.loads(content))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         config = {}
     if teacher:
         if not is_teacher(config):

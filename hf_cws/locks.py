@@ -5,11 +5,11 @@ import threading
 import weakref
 
 _registry_lock = threading.RLock()
-_locks: "weakref.WeakSet[threading.RLock]" = weakref.WeakSet()
-_held_for_fork: "list[threading.RLock]" = []
+_locks: weakref.WeakSet[threading.RLock] = weakref.WeakSet()
+_held_for_fork: list[threading.RLock] = []
 
 
-def fork_safe_lock() -> "threading.RLock":
+def fork_safe_lock() -> threading.RLock:
     """A re-entrant lock that `os.fork` waits for, so that a child finds it free and what it guards whole."""
     lock = threading.RLock()
     with _registry_lock:

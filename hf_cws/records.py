@@ -71,7 +71,7 @@ def read_labelling_record(corpus: str | Path) -> dict[str, Any]:
     """Empty unless `hf-cws label` made this corpus. A user may keep a file of their own under that name."""
     try:
         record = read_record(labelling_record_path(corpus))
-    except (ValueError, IsADirectoryError):
+    except ValueError, IsADirectoryError:
         return {}
     match record:
         case {"standard": str(), "data": [{"use": _, "title": _}, *_]}:

@@ -10,7 +10,7 @@ FULL_INSTALL = frozenset(
 )
 _ADVICE = {
     **dict.fromkeys(FULL_INSTALL, "install the full hf-cws: in a clone, `pip uninstall hf-cws-lite && pip install .`"),
-    "gensim": "run `pip install gensim`, on Python 3.13 or earlier if it has no wheel for yours",
+    "gensim": "in a conda environment of Python 3.14, run `conda install -c conda-forge gensim`",
     "gradio": "run `pip install gradio`, or install the `demo` extra",
     **{name: f"run `pip install {name}`" for name in ("jieba", "pandas", "playwright", "pyarrow", "pyspark", "spacy")},
 }

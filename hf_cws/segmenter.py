@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,11 +17,8 @@ from .locating import DEFAULT_SEGMENTER, DEFAULT_TAGGER, bundled_names, locate
 from .models.text_dictionary_file import as_user_words
 from .models.text_rules import split_constraints
 from .models.text_user_words import UserWords
-from .text_batches import checked_texts, map_batch
+from .text_batches import Arrow, checked_texts, map_batch
 from .tokens import Token
-
-if TYPE_CHECKING:
-    from .engine.arrow import Arrow
 
 Mode = Literal["default", "search"]
 Tagset = Literal["upos"] | None
@@ -68,7 +65,7 @@ class Segmenter:
         threads: int | None = None,
         revision: str | None = None,
         token: str | bool | None = None,
-    ) -> "Segmenter":
+    ) -> Segmenter:
         """Load a bundled model by name, a folder, or a Hub id (with `revision` and `token`).
 
         `standard` chooses a head. `user_words` is words, a mapping of word to tag, or a dictionary file
@@ -79,7 +76,7 @@ class Segmenter:
         files = ModelFiles(os.fspath(model), None if model in bundled_names() else read_files(folder))
         return cls(files, standard=standard, user_words=words, threads=threads)
 
-    def __reduce__(self) -> tuple[Callable[[ModelFiles], "Segmenter"], tuple[ModelFiles]]:
+    def __reduce__(self) -> tuple[Callable[[ModelFiles], Segmenter], tuple[ModelFiles]]:
         make = partial(type(self), standard=self.standard, user_words=self.user_words, threads=self._threads)
         return make, (self._files,)
 
@@ -134,7 +131,7 @@ class Segmenter:
         """A list with `cut`, or `cut_for_search`, of each text. A pandas Series gives a Series."""
         return self._batch(texts, "cut", mode_bits(mode), drop_stop_words)
 
-    def cut_arrow(self, texts: "Arrow", mode: Mode = "default") -> "Arrow":
+    def cut_arrow(self, texts: Arrow, mode: Mode = "default") -> Arrow:
         """Arrow strings in, Arrow lists of strings out. Nulls stay null."""
         return self._arrow(texts, mode_bits(mode))
 
@@ -155,7 +152,7 @@ class Segmenter:
         """A list with `tokenize` of each text. A pandas Series gives a Series."""
         return self._batch(texts, "tokenize", self._token_bits(mode, tags), drop_stop_words)
 
-    def tokenize_arrow(self, texts: "Arrow", mode: Mode = "default", *, tags: bool | None = None) -> "Arrow":
+    def tokenize_arrow(self, texts: Arrow, mode: Mode = "default", *, tags: bool | None = None) -> Arrow:
         """Arrow strings in, Arrow lists of structs with `text`, `start`, `end` and `pos` out."""
         return self._arrow(texts, self._token_bits(mode, tags))
 
@@ -170,7 +167,7 @@ class Segmenter:
         """A list with `tag` of each text. A pandas Series gives a Series."""
         return self._batch(texts, "tag", PAIRS | self._tag_bits(tagset))
 
-    def tag_arrow(self, texts: "Arrow", *, tagset: Tagset = None) -> "Arrow":
+    def tag_arrow(self, texts: Arrow, *, tagset: Tagset = None) -> Arrow:
         """Arrow strings in, Arrow lists of structs with `text` and `pos` out."""
         return self._arrow(texts, PAIRS | self._tag_bits(tagset))
 
@@ -261,7 +258,7 @@ class Segmenter:
 
         return map_batch(work, texts, method)
 
-    def _arrow(self, texts: "Arrow", bits: int) -> "Arrow":
+    def _arrow(self, texts: Arrow, bits: int) -> Arrow:
         from .engine.arrow import segment_arrow
 
         return segment_arrow(self._runner, texts, bits, self.threads)

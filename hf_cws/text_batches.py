@@ -2,11 +2,16 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .models.text_files import MAX_TEXT_LENGTH, check_text
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+type Arrow = pa.Array | pa.ChunkedArray  # Never evaluated, so a signature can be read without pyarrow.
 
 
 def checked_texts(items: Iterable[str], method: str) -> tuple[list[str], list[int]]:

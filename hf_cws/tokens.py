@@ -21,7 +21,7 @@ class Token(NamedTuple):
         return None if self.pos is None else to_upos(self.pos)
 
     def __hash__(self) -> int:
-        return hash((*self,))  # The engine leaves unset the hash that newer Pythons keep inside a tuple.
+        return hash((*self,))  # The engine leaves unset the hash that Python keeps inside a tuple.
 
 
 LINE_BREAKS = dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " ")

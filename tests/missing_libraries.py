@@ -1,7 +1,7 @@
 """A pytest plugin that skips whatever fails for want of a library that this install may lack.
 
-So the suite runs as it is on hf-cws-lite, and on a Python for which gensim has no wheel. It cannot hide a library
-that the full install forgot: test_installs.py checks those.
+So the suite runs as it is on hf-cws-lite, and without gensim. It cannot hide a library that the full install
+forgot: test_installs.py checks those.
 """
 
 import re

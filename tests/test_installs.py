@@ -69,7 +69,7 @@ for name in ("DCNConfig", "load_corpus", "load_metric"):
 def test_only_a_missing_optional_library_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
     monkeypatch.delitem(sys.modules, "gensim.models", raising=False)
-    with pytest.raises(ModuleNotFoundError, match="pip install gensim"), needing_full_install():
+    with pytest.raises(ModuleNotFoundError, match="conda-forge gensim"), needing_full_install():
         import_module("gensim.models")
     monkeypatch.setitem(sys.modules, "gensim", pytest)
     for module in ("gensim.no_such_part", "no_such_library"):

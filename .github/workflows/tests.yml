@@ -16,8 +16,8 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
         install:
-          - { python: "3.11", packages: '-e ".[test]"' }
           - { python: "3.14", packages: '-e ".[test]"' }
+          - { python: "3.15", packages: '-e ".[test]"' }
           - { python: "3.15", packages: ./lite pytest pytest-xdist hypothesis jieba==0.42.1 pandas pyarrow }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45

@@ -24,7 +24,7 @@ def _weights() -> array:
 
 
 def keywords(
-    segmenter: "Segmenter", text: str, top: int | None = 10, *, stop_words: Iterable[str] = ()
+    segmenter: Segmenter, text: str, top: int | None = 10, *, stop_words: Iterable[str] = ()
 ) -> list[tuple[str, float]]:
     """The `top` key phrases of `text`, or all if it is None, each with a weight from 0 to 1, the highest first.
 

@@ -58,7 +58,7 @@ def _blocks(texts: Iterable[str]) -> Iterator[str]:
     yield "\n".join(waiting)
 
 
-def count_strings(segmenter: "Segmenter", texts: Iterable[str]) -> StringCounts:
+def count_strings(segmenter: Segmenter, texts: Iterable[str]) -> StringCounts:
     counts, odds = StringCounts(), segmenter.cut_odds([_PLAIN_PROSE])
     scale = _MEDIAN_ODDS / max(float(np.median(odds[odds > 0])), 1.0)
     for block in _blocks(texts):
@@ -67,7 +67,7 @@ def count_strings(segmenter: "Segmenter", texts: Iterable[str]) -> StringCounts:
     return counts
 
 
-def _is_phrase(segmenter: "Segmenter", word: str) -> bool:
+def _is_phrase(segmenter: Segmenter, word: str) -> bool:
     """Whether it counts something, as 一次 does, or is surely several longer words, as a name with a title is."""
     odds, pieces = segmenter.cut_odds([word]), segmenter.cut(word)
     is_count = pieces[0].isnumeric() and (0, len(word)) in segmenter.lexicon_spans(word)
@@ -75,7 +75,7 @@ def _is_phrase(segmenter: "Segmenter", word: str) -> bool:
 
 
 def find_words(
-    segmenter: "Segmenter", texts: Iterable[str], *, min_count: int = 3, progress: bool | None = None
+    segmenter: Segmenter, texts: Iterable[str], *, min_count: int = 3, progress: bool | None = None
 ) -> list[tuple[str, int]]:
     """The words of `texts` that the model lacks, such as names and terms, with their counts, the most frequent first.
 

@@ -55,9 +55,7 @@ def _packed(tagged: tuple[str, str | None]) -> bytes:
 class Phrases:
     """A text's words, packed for the kernel that counts and scores their runs."""
 
-    def __init__(
-        self, segmenter: "Segmenter", text: str, stop_words: Collection[str] = (), *, tags: bool = True
-    ) -> None:
+    def __init__(self, segmenter: Segmenter, text: str, stop_words: Collection[str] = (), *, tags: bool = True) -> None:
         # A comma for each whitespace character that ends a phrase leaves the offsets as they are.
         tokens = segmenter.tokenize(_BREAKING_SPACE.sub("，", text), tags=tags and bool(segmenter.pos_tags))
         packed = [_BARRIER, *map(_packed.__getitem__, map(_TEXT_AND_TAG, tokens)), _BARRIER]

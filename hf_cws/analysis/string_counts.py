@@ -30,7 +30,7 @@ class Strings(NamedTuple):
     sums: np.ndarray  # (strings, _SUM_COUNT)
     neighbours: np.ndarray  # (strings, 2): the Han characters beside the latest occurrence, or 0.
 
-    def take(self, rows: np.ndarray) -> "Strings":
+    def take(self, rows: np.ndarray) -> Strings:
         return Strings(*(column.take(rows, axis=0) for column in self))
 
 

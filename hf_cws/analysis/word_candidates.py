@@ -35,7 +35,7 @@ def _spell(codes: np.ndarray) -> list[str]:
     return [text[start : start + length] for start in range(0, len(text), length)]
 
 
-def _lexicon_cover(segmenter: "Segmenter", words: list[str], length: int) -> np.ndarray:
+def _lexicon_cover(segmenter: Segmenter, words: list[str], length: int) -> np.ndarray:
     """For each word: whether the lexicon has it, and the share of it that its longest known prefix and suffix take."""
     spans = np.array(segmenter.lexicon_spans("\n".join(words)), np.intp).reshape(-1, 2)
     rows, starts = np.divmod(spans[:, 0], length + 1)
@@ -46,7 +46,7 @@ def _lexicon_cover(segmenter: "Segmenter", words: list[str], length: int) -> np.
     return cover
 
 
-def _describe(segmenter: "Segmenter", counts: StringCounts, strings: Strings, min_count: int) -> Candidates:
+def _describe(segmenter: Segmenter, counts: StringCounts, strings: Strings, min_count: int) -> Candidates:
     # An occurrence inside another word does not count, and a nearly sure one does.
     least_free = np.maximum(min_count - 0.6, _LEAST_FREE_SHARE * strings.sums[:, OCCURRENCES])
     strings = strings.take(np.flatnonzero(strings.sums[:, FREE] > least_free))
@@ -79,7 +79,7 @@ def _describe(segmenter: "Segmenter", counts: StringCounts, strings: Strings, mi
     return Candidates(words, total.astype(np.int64), np.column_stack(features).astype(np.float32))
 
 
-def candidates(segmenter: "Segmenter", counts: StringCounts, min_count: int) -> Candidates:
+def candidates(segmenter: Segmenter, counts: StringCounts, min_count: int) -> Candidates:
     words, totals, features = zip(
         *(_describe(segmenter, counts, strings, min_count) for strings in counts.by_length.values()), strict=True
     )

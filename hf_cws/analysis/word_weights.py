@@ -5,14 +5,12 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ..models.text_files import File, line_error, read_lines
 from .rarity import rarities
-
-Word = TypeVar("Word", bound=Hashable)
 
 _DAMPING, _ROUNDS = 0.85, 20
 
@@ -47,14 +45,14 @@ def read_idf(file: File, encoding: str = "utf-8") -> Idf:
     return Idf(known, statistics.median_high(known.values()))
 
 
-def tf_idf(words: Iterable[Word], idf: Idf, spell: Callable[[Word], str] = str) -> dict[Word, float]:
+def tf_idf[Word: Hashable](words: Iterable[Word], idf: Idf, spell: Callable[[Word], str] = str) -> dict[Word, float]:
     """Each word's share of all the words, times the IDF of its spelling."""
     counts = Counter(words)
     total, find, unknown = counts.total(), idf.known.get, idf.unknown
     return {word: count * find(spell(word), unknown) / total for word, count in counts.items()}
 
 
-def text_rank(words: Sequence[Word | None], window: int) -> dict[Word, float]:
+def text_rank[Word: Hashable](words: Sequence[Word | None], window: int) -> dict[Word, float]:
     """PageRank over words that stand within one `window`, scaled so that the highest is 1.
 
     None stands for an unwanted word, which only takes up its place. A word with no neighbour is left out.

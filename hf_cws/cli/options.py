@@ -22,7 +22,7 @@ def add_model(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument("--threads", type=int, help="default: every usable core")
 
 
-def load_segmenter(args: argparse.Namespace, standard: str | None = None) -> "Segmenter":
+def load_segmenter(args: argparse.Namespace, standard: str | None = None) -> Segmenter:
     from ..segmenter import Segmenter
 
     return Segmenter.from_pretrained(

@@ -79,7 +79,7 @@ def _output_format(args: argparse.Namespace) -> str | None:
     return None
 
 
-def _convert(segmenter: "Segmenter", args: argparse.Namespace, batch: "Batch", before: int, threads: int) -> list[Any]:
+def _convert(segmenter: Segmenter, args: argparse.Namespace, batch: Batch, before: int, threads: int) -> list[Any]:
     """What to write for a batch that follows `before` texts."""
     from ..streaming.batches import tokenize
     from ..streaming.formats import WRITERS
@@ -95,7 +95,7 @@ def _convert(segmenter: "Segmenter", args: argparse.Namespace, batch: "Batch", b
     return [lines if args.writes_parquet else lines.to_utf8() if args.kind == "jsonl" else lines.data.data]
 
 
-def _jobs(segmenter: "Segmenter", args: argparse.Namespace) -> Iterator[Callable[[int], list[Any]]]:
+def _jobs(segmenter: Segmenter, args: argparse.Namespace) -> Iterator[Callable[[int], list[Any]]]:
     is_plain = (args.kind, args.format) == ("lines", "plain") and not (args.with_tags or args.drop_stop_words)
     if is_plain and input_files(args):
         # The engine can space words by itself, which saves a fifth of the time of the commonest job.

@@ -103,7 +103,7 @@ def _decoded(argument: str, encoding: str) -> str:
         pass
     try:
         return os.fsencode(argument).decode(encoding)
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise ValueError(
             f"An argument is not {encoding} text; name its encoding with --encoding, such as gb18030."
         ) from None
@@ -146,7 +146,7 @@ def read_line_blocks(args: argparse.Namespace) -> Iterator[str]:
             yield from read_blocks(file, args.encoding, on_progress)
 
 
-def _read_records(args: argparse.Namespace, new_column: str | None, on_progress: OnProgress) -> Iterator["Batch"]:
+def _read_records(args: argparse.Namespace, new_column: str | None, on_progress: OnProgress) -> Iterator[Batch]:
     kind, name = input_kind(args), args.column if args.field is None else args.field
     if kind == "jsonl":
         from ..streaming.json_lines import read_field
@@ -164,7 +164,7 @@ def _read_records(args: argparse.Namespace, new_column: str | None, on_progress:
         yield from read(file, on_progress=on_progress)
 
 
-def read_batches(args: argparse.Namespace, new_column: str | None = None) -> Iterator["Batch"]:
+def read_batches(args: argparse.Namespace, new_column: str | None = None) -> Iterator[Batch]:
     """The texts of the arguments, or of the files' lines, field or column. `new_column` is to hold their tokens."""
     from ..streaming.batches import Batch
     from ..streaming.json_lines import records_batch

@@ -5,7 +5,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from datasets import Dataset
 
@@ -85,9 +85,6 @@ class Source(Settings, title="data set"):
         return max(1, -(-sum(map(len, texts)) // self.max_characters)) if self.max_characters else 1
 
 
-SourceKind = TypeVar("SourceKind", bound=Source)
-
-
 @cache
 def _catalogue() -> dict[str, dict[str, Any]]:
     return read_yaml(Path(__file__).with_name("corpora.yaml"))
@@ -103,7 +100,9 @@ def find_source(entry: str | Mapping[str, Any], data_dir: str | Path = ".") -> S
     return find_source_as(Source, entry, data_dir)
 
 
-def find_source_as(kind: type[SourceKind], entry: str | Mapping[str, Any], data_dir: str | Path) -> SourceKind:
+def find_source_as[SourceKind: Source](
+    kind: type[SourceKind], entry: str | Mapping[str, Any], data_dir: str | Path
+) -> SourceKind:
     if isinstance(entry, str):
         entry = source_entry(entry)
     if not isinstance(entry, Mapping):

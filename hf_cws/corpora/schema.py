@@ -18,10 +18,10 @@ class Sentence(NamedTuple):
     pos: list[str]
 
     @classmethod
-    def from_words(cls, words: Sequence[str], pos: Sequence[str] = ()) -> "Sentence":
+    def from_words(cls, words: Sequence[str], pos: Sequence[str] = ()) -> Sentence:
         return cls("".join(words), list(words), list(pos))
 
-    def checked(self) -> "Sentence":
+    def checked(self) -> Sentence:
         if self.pos and len(self.pos) != len(self.words):
             raise ValueError(f"{len(self.words)} words but {len(self.pos)} tags")
         if not all(word and not word.isspace() for word in self.words):
@@ -41,4 +41,4 @@ def to_dataset(sentences: Iterable[Sentence]) -> Dataset:
 
 def to_sentences(dataset: Dataset) -> list[Sentence]:
     columns = dataset.with_format("arrow")[:]
-    return list(map(Sentence, *(columns[name].to_pylist() for name in Sentence._fields)))
+    return list(map(Sentence, *(columns[name].to_pylist() for name in Sentence._fields), strict=True))

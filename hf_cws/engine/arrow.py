@@ -1,15 +1,12 @@
 """Arrow strings in, Arrow lists of words or of structs out."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pyarrow as pa
 
 from ..models.text_files import MAX_TEXT_LENGTH, too_long
+from ..text_batches import Arrow
 from .layout import PAIRS, TAGGED, TOKENS
 from .runner import Runner, Words
-
-Arrow: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def _item_type(mode: int) -> pa.DataType:
@@ -64,7 +61,7 @@ def _segment_array(runner: Runner, texts: pa.Array, mode: int, threads: int) -> 
 
 
 def segment_arrow(runner: Runner, texts: Arrow, mode: int, threads: int) -> Arrow:
-    if not isinstance(texts, Arrow):
+    if not isinstance(texts, pa.Array | pa.ChunkedArray):
         raise TypeError(f"Expected an Arrow array, not {type(texts).__name__}; for a list use cut_batch().")
     kind = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
     if kind not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):

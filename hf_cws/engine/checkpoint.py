@@ -63,7 +63,7 @@ class ModelFiles:
     name: str
     contents: dict[str, bytes] | None = None
 
-    def open(self) -> "Checkpoint":
+    def open(self) -> Checkpoint:
         return Checkpoint(self.name, self.contents or read_files(locate(self.name)))
 
 
@@ -87,7 +87,7 @@ class Checkpoint:
             raise damaged(name, f"config.json: wrong {error}") from None
 
     @classmethod
-    def from_folder(cls, folder: Path) -> "Checkpoint":
+    def from_folder(cls, folder: Path) -> Checkpoint:
         return cls(str(folder), read_files(folder))
 
     def tensor(self, name: str, *shape: int) -> np.ndarray:

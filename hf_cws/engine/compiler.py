@@ -21,7 +21,7 @@ from .targets import Target
 _MAX_PROCESSES = 4  # Each takes about 200 MB, and a container may have fewer cores than it shows.
 
 
-def _start(kernels: Sequence[str], targets: Sequence[Target]) -> "subprocess.Popen[bytes]":
+def _start(kernels: Sequence[str], targets: Sequence[Target]) -> subprocess.Popen[bytes]:
     if not Path(sys.executable or "").name.lower().startswith("python"):
         raise OSError(f"{sys.executable!r} is not a Python interpreter.")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}

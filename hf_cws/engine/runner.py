@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from .checkpoint import ModelFiles
 from .layout import BATCH, JOB, KEPT_BYTES, LEXICON, NO_ROOM, OUTPUT, SEARCH, SLACK, TAGGED, TOKENS, UNIVERSAL
 from .machine_code import address_of, builtin, kernel_address, prepare_kernels
 from .model import CompiledModel
-
-Result = TypeVar("Result")
 
 _CHUNK_LENGTH = 30_000  # A few milliseconds of a small model's work: enough to be worth handing to a thread.
 _MOST_BYTES = 2**31 - 1
@@ -52,7 +50,7 @@ def _call_raising(name: str, *arguments: int) -> int:
     return ctypes.PYFUNCTYPE(*[ctypes.c_int64] * (1 + len(arguments)))(kernel_address(name))(*arguments)
 
 
-def _in_chunks(work: Callable[[int, int], Result], ends: np.ndarray, size: int, threads: int) -> list[Result]:
+def _in_chunks[Result](work: Callable[[int, int], Result], ends: np.ndarray, size: int, threads: int) -> list[Result]:
     """Call `work(first, stop)` on runs of texts of about `size` in all. `ends` is their running length."""
     edges = sorted({0, *ends.searchsorted(np.arange(size, ends[-1] - size // 2, size), "right").tolist(), len(ends)})
     if threads == 1 or len(edges) == 2:

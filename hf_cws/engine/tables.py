@@ -25,7 +25,7 @@ class Table:
             raise ValueError("The model's vocabulary does not fit the engine's hash tables.")
 
     @classmethod
-    def of_values(cls, keys: np.ndarray, values: np.ndarray) -> "Table":
+    def of_values(cls, keys: np.ndarray, values: np.ndarray) -> Table:
         table = cls(keys, 2)
         table.fill(keys, np.stack([keys.view(np.int64), values.astype(np.int64)], axis=1))
         return table

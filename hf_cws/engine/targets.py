@@ -22,7 +22,7 @@ class Target(NamedTuple):
             self.cpu, self.features, jit=True
         )
 
-    def can_run(self, other: "Target") -> bool:
+    def can_run(self, other: Target) -> bool:
         return _enabled(other.features) <= _enabled(self.features)
 
 

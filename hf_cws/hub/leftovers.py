@@ -29,7 +29,7 @@ def _model_code(files: Collection[str], read: Callable[[str], str]) -> set[str]:
 def _is_our_config(text: str) -> bool:
     try:
         return json.loads(text)["model_type"] in (DCN_TYPE, JOINT_TYPE)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return False
 
 

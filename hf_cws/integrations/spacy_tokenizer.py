@@ -53,7 +53,7 @@ class SpacyTokenizer(DummyTokenizer):
         """The user dictionary, as JSON. The pipeline's config names the model."""
         return json.dumps(self.segmenter.user_words.__getstate__()).encode()
 
-    def from_bytes(self, data: bytes, **kwargs: Any) -> "SpacyTokenizer":
+    def from_bytes(self, data: bytes, **kwargs: Any) -> SpacyTokenizer:
         """Replace the user dictionary, so that a word that was removed stays removed."""
         if not data:  # Version 0.1.0 saved nothing.
             return self
@@ -71,7 +71,7 @@ class SpacyTokenizer(DummyTokenizer):
     def to_disk(self, path: str | Path, **kwargs: Any) -> None:
         Path(path).write_bytes(self.to_bytes())
 
-    def from_disk(self, path: str | Path, **kwargs: Any) -> "SpacyTokenizer":
+    def from_disk(self, path: str | Path, **kwargs: Any) -> SpacyTokenizer:
         return self.from_bytes(Path(path).read_bytes() if Path(path).exists() else b"")
 
 

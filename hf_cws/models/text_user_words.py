@@ -81,7 +81,7 @@ class UserWords:
         cuts = sum(1 << offset for offset in accumulate(map(len, pieces[:-1])))
         self._set(_checked("".join(pieces), MAX_SPLIT_LENGTH), _IS_ENTRY | cuts | _ONLY_SPLITS * only_splits)
 
-    def update(self, other: "UserWords") -> None:
+    def update(self, other: UserWords) -> None:
         """Add all of another dictionary's entries."""
         for word, entry in other.entries.items():
             self._set(word, entry, other.tags.get(word))

@@ -68,7 +68,7 @@ class Vocabulary:
     lexicon_classes: np.ndarray  # The class of each of those.
 
     @classmethod
-    def from_bytes(cls, content: bytes, checkpoint: object) -> "Vocabulary":
+    def from_bytes(cls, content: bytes, checkpoint: object) -> Vocabulary:
         """The engine indexes by these tables unchecked, so they are checked here."""
         try:
             tables = load(content)

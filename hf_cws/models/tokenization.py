@@ -98,7 +98,7 @@ class CharBigramTokenizer(PreTrainedTokenizerFast):
         super().__init__(**settings)
 
     @classmethod
-    def from_corpus(cls, texts: Iterable[str], **settings: Any) -> "CharBigramTokenizer":
+    def from_corpus(cls, texts: Iterable[str], **settings: Any) -> CharBigramTokenizer:
         """Build a tokenizer from unsegmented texts.
 
         The `settings` `min_character_count`, `min_bigram_count` and `max_bigrams` limit what gets an embedding.

@@ -31,7 +31,7 @@ class TokenArrays:
         choices = has_next[1:] + 2 * self.tags.indices if self.tags else has_next[1:]
         return join(len(self.words), *columns, endings.take(choices)).merged(self.rows)
 
-    def without_stop_words(self) -> "TokenArrays":
+    def without_stop_words(self) -> TokenArrays:
         kept = np.flatnonzero(list(map(is_content, self.words.to_list())))
         tags = self.tags and self.tags.strings.take(self.tags.indices[kept])
         words = join(len(kept), self.words.take(kept))
@@ -52,7 +52,7 @@ def _chained(runs: list[np.ndarray]) -> np.ndarray:
 
 
 def tokenize(
-    segmenter: "Segmenter", texts: Strings, mode: "Mode", with_tags: bool, tagset: "Tagset", threads: int
+    segmenter: Segmenter, texts: Strings, mode: Mode, with_tags: bool, tagset: Tagset, threads: int
 ) -> TokenArrays:
     runs, names = segmenter._flat_tokens(texts.data, texts.offsets, mode, with_tags, tagset, threads)
     if not runs:

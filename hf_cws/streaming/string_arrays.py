@@ -23,12 +23,12 @@ class Strings:
     offsets: np.ndarray
 
     @classmethod
-    def of(cls, strings: Iterable[str]) -> "Strings":
+    def of(cls, strings: Iterable[str]) -> Strings:
         encoded = [string.encode(errors="surrogatepass") for string in strings]
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(map(len, encoded)))
 
     @classmethod
-    def of_lines(cls, lines: str) -> "Strings":
+    def of_lines(cls, lines: str) -> Strings:
         """The lines, each of which ends in a newline, without it."""
         data = lines.encode(errors="surrogatepass")
         ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
@@ -46,10 +46,10 @@ class Strings:
         data = self.data.tobytes()
         return data.decode(errors="surrogatepass").encode(errors="backslashreplace") if b"\xed" in data else data
 
-    def take(self, indices: np.ndarray) -> "Taken":
+    def take(self, indices: np.ndarray) -> Taken:
         return Taken(self, indices.astype(np.int64, copy=False))
 
-    def merged(self, edges: np.ndarray) -> "Strings":
+    def merged(self, edges: np.ndarray) -> Strings:
         """One string for each run of strings between two `edges`."""
         return Strings(self.data, self.offsets[edges])
 
@@ -60,7 +60,7 @@ class Strings:
             found[self.offsets.searchsorted(np.flatnonzero(self.data == code), "right") - 1] = True
         return found
 
-    def replaced(self, replacements: Mapping[str, str]) -> "Strings":
+    def replaced(self, replacements: Mapping[str, str]) -> Strings:
         """With each character replaced, in turn."""
         data, offsets = self.data.tobytes(), self.offsets
         for character, replacement in replacements.items():

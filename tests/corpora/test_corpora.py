@@ -28,7 +28,7 @@ SAMPLES = {
     "bmes": "我 B\n们 E\n研 B\n究 E\n。 S\n\n计 B\n算 M\n机 E\n",
     "bmes-pos": "我\tB-r\n们\tE-r\n研\tB-v\n究\tE-v\n。\tS-w\n\n计\tB-n\n算\tM-n\n机\tE-n\n",
     "conllu": "\n".join(
-        f"# text = {''.join(words)}\n" + "".join(map(conllu_row, range(1, 9), words, tags))
+        f"# text = {''.join(words)}\n" + "".join(map(conllu_row, range(1, 9), words, tags, strict=False))
         for words, tags in zip(WORDS, TAGS, strict=True)
     ),
 }
@@ -71,7 +71,7 @@ def test_conllu_keeps_the_spaces_of_its_text(tmp_path):
     text = (
         "# text = New York好\n"
         + conllu_row("1-2", "x", "_")
-        + "".join(map(conllu_row, [1, 2, 3], ["New", "York", "好"], "___"))
+        + "".join(map(conllu_row, [1, 2, 3], ["New", "York", "好"], "___", strict=True))
     )
     assert load_text(tmp_path, text)[0] == {"text": "New York好", "words": ["New", "York", "好"], "pos": ["X"] * 3}
 

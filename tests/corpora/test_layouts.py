@@ -179,7 +179,7 @@ def file_of(tmp_path):
     + [pytest.param(text, [[], []], id=name) for name, text in UNTAGGED.items()],
 )
 def test_layouts_that_are_read(file_of, text, tags):
-    expected = list(map(Sentence.from_words, WORD_ROWS, tags))
+    expected = list(map(Sentence.from_words, WORD_ROWS, tags, strict=True))
     assert read_file(file_of(text)) == expected
     assert read_file(file_of(f"\n{text.rstrip()}", saved_on_windows=True)) == expected
     assert read_predictions(file_of(text), expected) == expected

@@ -49,7 +49,7 @@ def test_fine_tuning_learns_ten_sentences_and_keeps_the_rest(tmp_path, segmenter
     (corpus := tmp_path / "mine.txt").write_text("\n".join(TEN_SENTENCES), encoding="utf-8")
     gold = [line.split() for line in TEN_SENTENCES]
     texts = list(map("".join, gold))
-    assert sum(map(list.__eq__, segmenter.cut_batch(texts), gold)) < 3
+    assert sum(map(list.__eq__, segmenter.cut_batch(texts), gold, strict=True)) < 3
     train("fine-tune", tmp_path / "run", "--train", corpus)
     tuned = Segmenter.from_pretrained(tmp_path / "run")
     assert tuned.cut_batch(texts) == gold

@@ -181,4 +181,4 @@ def test_only_word2vec_and_topics_need_gensim(tmp_path, capsys, monkeypatch):
     options = ["--train", write_corpus(tmp_path / "corpus.txt", 31, seed=314), *QUICK]
     train("dcn-paper", tmp_path / "run", *options, "vectors.bigrams=contexts")
     for setting in ("vectors.bigrams=word2vec", "model.topics=3"):
-        assert "pip install gensim" in refusal(capsys, "dcn-paper", tmp_path / "other", *options, setting)
+        assert "conda-forge gensim" in refusal(capsys, "dcn-paper", tmp_path / "other", *options, setting)

@@ -83,7 +83,7 @@ def find_columns(rows: Sequence[Sequence[str]]) -> tuple[int, int | None] | None
     if not (chinese and mostly([count == width for count in widths])):
         return None
     first, words = chinese[0], columns[chinese[0]]
-    is_lemma = {index: mostly(list(map(str.__eq__, words, columns[index]))) for index in chinese}
+    is_lemma = {index: mostly(list(map(str.__eq__, words, columns[index], strict=True))) for index in chinese}
     if not all(is_lemma.values()):
         return None
     labels = []

@@ -124,7 +124,7 @@ def _cell_items(cell: str) -> Any:
         if re.search(r"[^\[,\s]'\s+'", cell):
             raise SyntaxError
         return ast.literal_eval(cell)
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         raise ValueError(f"expected words with spaces between them, or a list; found {cell[:40]!r}") from None
 
 

@@ -4,7 +4,7 @@ import ctypes
 import inspect
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from llvmlite import binding as llvm
@@ -15,8 +15,6 @@ from ...models import text_hash_table, text_rules, text_user_matching
 from ..kernel_sources import SYMBOL
 from ..targets import Target
 from .native import advance, prefetch
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels hold raw pointers only, so they need no reference counting, and nothing in them raises.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
@@ -39,12 +37,12 @@ raised:
 """
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Let compiled code call this function."""
     return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
-def inlined_kernel(function: Function) -> Function:
+def inlined_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is copied into each caller, where sizes that are constants unroll its loops."""
     return register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function)
 

@@ -37,7 +37,7 @@ def _runs_without_spaces(sentence: Sentence) -> Iterator[list[Word]]:
         if index and not sentence.text.startswith(word, end):
             edges.append(index)
         end = max(sentence.text.find(word, end), end) + len(word)
-    words = list(map(Word, sentence.words, sentence.pos))
+    words = list(map(Word, sentence.words, sentence.pos, strict=True))
     return (words[first:last] for first, last in pairwise([*edges, len(words)]))
 
 

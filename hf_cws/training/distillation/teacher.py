@@ -58,14 +58,12 @@ class Teacher:
         self._token_ids: dict[str, int] = {}
 
     @classmethod
-    def from_pretrained(cls, path: str, **settings: Any) -> "Teacher":
+    def from_pretrained(cls, path: str, **settings: Any) -> Teacher:
         model = AutoModelForTokenClassification.from_pretrained(path, **settings)
         return cls(model, AutoTokenizer.from_pretrained(path))
 
     @classmethod
-    def from_encoder(
-        cls, settings: dict[str, Any], standards: list[str], pos_tags: list[str], window: int
-    ) -> "Teacher":
+    def from_encoder(cls, settings: dict[str, Any], standards: list[str], pos_tags: list[str], window: int) -> Teacher:
         if "encoder" not in settings or not window:
             raise ValueError("A teacher needs model.encoder and data.max_length; start from the `teacher` recipe.")
         check_options(settings, ["type", "encoder", "layers", "frozen_layers"], "teacher")
