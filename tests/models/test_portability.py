@@ -79,7 +79,7 @@ def test_every_operation_has_a_kernel_on_each_backend(tokenizer):
         with recorder:
             next(steps)
     assert "index_select" in recorder.names
-    assert not runs_on("take", "MPS")
+    assert not runs_on("mkldnn_linear", "MPS")
     lacking = {(name, backend) for name in recorder.names for backend in ("CUDA", "MPS") if not runs_on(name, backend)}
     assert not lacking
 
