@@ -4,8 +4,15 @@ summary: A joint Chinese word segmenter and POS tagger with the PKU tags.
 notes:
   - Open track. It uses a lexicon, word lists, a further corpus with model-labelled tags, and text labelled by a BERT teacher.
   - People's Daily of January 1998 stands in for the SIGHAN PKU training set.
-model: {bigram_dropout: 0.2, letter_tag: nx, symbol_tag: w}
-# One pass, in which the gold text recurs: new model-labelled text teaches more than the same text again.
+model:
+  hidden_size: 64
+  num_hidden_layers: 4
+  unigram_size: 96  # The engine folds these vectors into tables, so their size costs no time.
+  bigram_dropout: 0.2
+  lexicon_dropout: 0.02
+  letter_tag: nx
+  symbol_tag: w
+# The gold text recurs within a pass, or the far larger model-labelled text would drown its tags.
 train:
   - {id: model-labelled, standard: pku-whole-names, join_names: true, swaps: 36000}
   - {id: pd-train, standard: pku-whole-names, join_names: true, repeat: 2}
@@ -24,7 +31,8 @@ swap_terms:
 vocabulary: {min_character_count: 4, max_bigrams: 170000}
 vectors: {characters: "encoder:google-bert/bert-base-chinese"}
 trainer:
-  num_train_epochs: 1
+  num_train_epochs: 2
+  weight_decay: 0.1
   per_device_train_batch_size: 48
   eval_strategy: steps
   save_strategy: steps
