@@ -27,7 +27,7 @@ from .model import CompiledModel
 _CHUNK_LENGTH = 30_000  # A few milliseconds of a small model's work: enough to be worth handing to a thread.
 _MOST_BYTES = 2**31 - 1
 # Shared by all models, and guarded by the GIL.
-_KEPT_OBJECTS = np.zeros(KEPT_BYTES // 8, np.int64) if getattr(sys, "_is_gil_enabled", lambda: True)() else None
+_KEPT_OBJECTS = np.zeros(KEPT_BYTES // 8, np.int64) if sys._is_gil_enabled() else None
 
 
 class Words(NamedTuple):

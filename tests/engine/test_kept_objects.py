@@ -25,7 +25,7 @@ def test_tokens_that_are_held_never_change(segmenter, calls):
     assert all(token == fields and hash(token) == hashed == hash(fields) for token, hashed, fields in held)
 
 
-@pytest.mark.skipif(not getattr(sys, "_is_gil_enabled", lambda: True)(), reason="nothing is kept without a GIL")
+@pytest.mark.skipif(not sys._is_gil_enabled(), reason="nothing is kept without a GIL")
 def test_a_loop_that_drops_its_tokens_makes_no_new_ones(segmenter):
     seen, others = set(), []
     for _ in range(20):
